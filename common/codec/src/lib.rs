@@ -1,0 +1,1 @@
+//! H.264 encoding and decoding through GStreamer.

@@ -1,0 +1,1 @@
+//! QUIC, WebRTC and join links.

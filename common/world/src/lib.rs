@@ -1,0 +1,4 @@
+//! The rules that the server and the game share.
+
+pub mod pose;
+pub mod scene;

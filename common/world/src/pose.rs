@@ -1,0 +1,27 @@
+//! Where a body is and how it is held: everything that its hit shapes and its picture depend on.
+
+use farshot_protocol::picture::Aim;
+use glam::Vec3;
+
+pub const EYE_HEIGHT: f32 = 1.65;
+pub const BODY_HEIGHT: f32 = 1.8;
+/// Of the capsule that collides with the map.
+pub const BODY_RADIUS: f32 = 0.35;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Figure {
+    Player,
+    /// The duel's target: a board 0.7 m wide and 1.8 m tall, centred at eye height.
+    Board,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    pub figure: Figure,
+    pub feet: Vec3,
+    pub aim: Aim,
+    /// The phase of the running cycle, in radians.
+    pub stride: f32,
+    /// How far the limbs swing: 0 standing, 1 running.
+    pub pace: f32,
+}

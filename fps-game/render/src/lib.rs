@@ -1,0 +1,1 @@
+//! The shooter's wgpu renderer and HUD.

@@ -1,0 +1,1 @@
+//! The shooter: prediction, interpolation and relayed shots.

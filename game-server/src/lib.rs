@@ -1,0 +1,1 @@
+//! The authoritative server: tick, history, rewind and shot checks.

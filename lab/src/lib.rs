@@ -1,0 +1,1 @@
+//! Bots, duels and the simulator.

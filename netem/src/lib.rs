@@ -1,0 +1,1 @@
+//! A link model and a UDP relay.

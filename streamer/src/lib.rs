@@ -1,0 +1,1 @@
+//! Takes frames from a source, encodes and sends them, and hands input back.

@@ -1,0 +1,1 @@
+//! Playout policies and the measures of smoothness.

@@ -1,0 +1,1 @@
+//! Receives, buffers and presents the stream, and sends input and direct shots.
