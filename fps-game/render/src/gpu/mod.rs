@@ -1,0 +1,153 @@
+//! Everything that touches wgpu: it takes a [`Drawing`] and gives pixels.
+
+mod pipelines;
+mod target;
+mod textures;
+
+use farshot_protocol::picture::{Pixels, Size};
+use wgpu::util::DeviceExt;
+
+use self::pipelines::Pipelines;
+use self::target::Target;
+use self::textures::Textures;
+use crate::Error;
+use crate::drawing::{Drawing, Style};
+use crate::level::Level;
+use crate::overlay::NewGlyph;
+
+/// The world takes the depths below this, and the overlay those above.
+const DEPTH_SPLIT: f32 = 0.5;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AdapterInfo {
+    pub name: String,
+    /// Such as "Vulkan".
+    pub backend: String,
+    /// Whether the processor does the drawing.
+    pub is_software: bool,
+}
+
+/// The device that a renderer would use.
+pub fn probe() -> Result<AdapterInfo, Error> {
+    Ok(find_adapter()?.1)
+}
+
+fn find_adapter() -> Result<(wgpu::Adapter, AdapterInfo), Error> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+        flags: wgpu::InstanceFlags::empty(),
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    });
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::HighPerformance,
+        ..Default::default()
+    };
+    let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| Error::NoAdapter)?;
+    let wgpu::AdapterInfo { name, backend, device_type, .. } = adapter.get_info();
+    let is_software = device_type == wgpu::DeviceType::Cpu;
+    Ok((adapter, AdapterInfo { name, backend: format!("{backend:?}"), is_software }))
+}
+
+pub struct Gpu {
+    pub adapter: AdapterInfo,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    samples: u32,
+    pipelines: Pipelines,
+    textures: Textures,
+    level_vertices: wgpu::Buffer,
+    /// A frame's placements, surfaces and flats, one after another.
+    frame_vertices: wgpu::Buffer,
+    target: Option<Target>,
+}
+
+impl Gpu {
+    /// `samples` gives the samples per pixel for the adapter that was found: 1 or 4.
+    pub fn new(level: &Level, samples: fn(&AdapterInfo) -> u32) -> Result<Self, Error> {
+        let (adapter, info) = find_adapter()?;
+        let descriptor = wgpu::DeviceDescriptor {
+            required_limits: wgpu::Limits::downlevel_defaults().using_resolution(adapter.limits()),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(Error::device)?;
+        let samples = samples(&info);
+        let textures = Textures::new(&device, &queue, level, info.is_software);
+        Ok(Self {
+            adapter: info,
+            samples,
+            pipelines: Pipelines::new(&device, &textures.layout, samples),
+            textures,
+            level_vertices: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: Some("level"),
+                contents: bytemuck::cast_slice(&level.vertices),
+                usage: wgpu::BufferUsages::VERTEX,
+            }),
+            frame_vertices: vertex_buffer(&device, 1 << 19),
+            target: None,
+            device,
+            queue,
+        })
+    }
+
+    pub fn add_glyph(&self, glyph: &NewGlyph) {
+        self.textures.add_glyph(&self.queue, glyph);
+    }
+
+    /// Draws a `picture` whose top is the `world`, and waits for its pixels.
+    pub fn draw(&mut self, drawing: &Drawing, picture: Size, world: Size) -> Result<Pixels<'_>, Error> {
+        let [placements, surfaces, flats] = self.upload(drawing);
+        self.target.take_if(|target| target.size != picture);
+        let target = self.target.get_or_insert_with(|| Target::new(&self.device, picture, self.samples));
+
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut pass = target.begin(&mut encoder);
+        pass.set_bind_group(0, &self.textures.group, &[]);
+        pass.set_vertex_buffer(1, self.frame_vertices.slice(placements..));
+        pass.set_viewport(0.0, 0.0, world.width as f32, world.height as f32, 0.0, DEPTH_SPLIT);
+        pass.set_scissor_rect(0, 0, world.width, world.height);
+        let mut style = None;
+        for (draw, placement) in drawing.draws.iter().zip(0..) {
+            if style.replace(draw.style) != Some(draw.style) {
+                pass.set_pipeline(self.pipelines.of(draw.style));
+                let vertices = match draw.style {
+                    Style::Figure => self.frame_vertices.slice(surfaces..),
+                    Style::Level | Style::Sky => self.level_vertices.slice(..),
+                    Style::Solid | Style::Effect => self.frame_vertices.slice(flats..),
+                };
+                pass.set_vertex_buffer(0, vertices);
+            }
+            if let Some(clip) = draw.clip {
+                pass.set_viewport(0.0, 0.0, picture.width as f32, picture.height as f32, DEPTH_SPLIT, 1.0);
+                pass.set_scissor_rect(clip.x.into(), clip.y.into(), clip.width.into(), clip.height.into());
+            }
+            pass.draw(draw.vertices.clone(), placement..placement + 1);
+        }
+        drop(pass);
+        target.read(&self.device, &self.queue, encoder)
+    }
+
+    /// Where the placements, the surfaces and the flats start in `frame_vertices`.
+    fn upload(&mut self, drawing: &Drawing) -> [u64; 3] {
+        let parts: [&[u8]; 3] = [
+            bytemuck::cast_slice(&drawing.placements),
+            bytemuck::cast_slice(&drawing.surfaces),
+            bytemuck::cast_slice(&drawing.flats),
+        ];
+        let bytes = parts.concat();
+        if bytes.len() as u64 > self.frame_vertices.size() {
+            self.frame_vertices = vertex_buffer(&self.device, 2 * bytes.len() as u64);
+        }
+        self.queue.write_buffer(&self.frame_vertices, 0, &bytes);
+        [0, parts[0].len(), parts[0].len() + parts[1].len()].map(|offset| offset as u64)
+    }
+}
+
+fn vertex_buffer(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some("frame"),
+        size,
+        usage: wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    })
+}

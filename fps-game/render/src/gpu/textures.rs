@@ -1,0 +1,109 @@
+//! The textures that the shaders read, in one bind group.
+
+use glam::UVec2;
+use wgpu::util::{DeviceExt, TextureDataOrder};
+
+use crate::level::{Level, TILE_MIPS, TILE_SIDE, Tile};
+use crate::overlay::{GLYPH_ATLAS_SIDE, NewGlyph};
+
+pub struct Textures {
+    pub layout: wgpu::BindGroupLayout,
+    pub group: wgpu::BindGroup,
+    glyphs: wgpu::Texture,
+}
+
+impl Textures {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, level: &Level, is_software: bool) -> Self {
+        let filled = |descriptor, texels: &[[u8; 4]]| {
+            device.create_texture_with_data(
+                queue,
+                &descriptor,
+                TextureDataOrder::LayerMajor,
+                texels.as_flattened(),
+            )
+        };
+        let rgba = wgpu::TextureFormat::Rgba8Unorm;
+        let tiles =
+            filled(describe(rgba, UVec2::splat(TILE_SIDE), Tile::ALL.len() as u32, TILE_MIPS), &level.tiles);
+        let light = filled(describe(rgba, level.light.size, 1, 1), &level.light.texels);
+        let glyphs = device.create_texture(&describe(
+            wgpu::TextureFormat::R8Unorm,
+            UVec2::splat(GLYPH_ATLAS_SIDE),
+            1,
+            1,
+        ));
+
+        let bilinear = wgpu::SamplerDescriptor {
+            address_mode_u: wgpu::AddressMode::Repeat,
+            address_mode_v: wgpu::AddressMode::Repeat,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        };
+        let anisotropic = wgpu::SamplerDescriptor {
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            anisotropy_clamp: 8,
+            ..bilinear.clone()
+        };
+        let tile_sampler = device.create_sampler(if is_software { &bilinear } else { &anisotropic });
+        let light_sampler = device.create_sampler(&bilinear);
+
+        let texture = |view_dimension| wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension,
+            multisampled: false,
+        };
+        let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let views = [&tiles, &light, &glyphs].map(|texture| texture.create_view(&Default::default()));
+        let bindings = [
+            (texture(wgpu::TextureViewDimension::D2Array), wgpu::BindingResource::TextureView(&views[0])),
+            (sampler, wgpu::BindingResource::Sampler(&tile_sampler)),
+            (texture(wgpu::TextureViewDimension::D2), wgpu::BindingResource::TextureView(&views[1])),
+            (sampler, wgpu::BindingResource::Sampler(&light_sampler)),
+            (texture(wgpu::TextureViewDimension::D2), wgpu::BindingResource::TextureView(&views[2])),
+        ];
+        let visibility = wgpu::ShaderStages::FRAGMENT;
+        let (slots, entries): (Vec<_>, Vec<_>) = (bindings.into_iter().zip(0..))
+            .map(|((ty, resource), binding)| {
+                let slot = wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+                (slot, wgpu::BindGroupEntry { binding, resource })
+            })
+            .unzip();
+        let layout = device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &slots });
+        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout,
+            entries: &entries,
+        });
+        Self { layout, group, glyphs }
+    }
+
+    pub fn add_glyph(&self, queue: &wgpu::Queue, glyph: &NewGlyph) {
+        let origin = wgpu::Origin3d { x: glyph.corner.x, y: glyph.corner.y, z: 0 };
+        queue.write_texture(
+            wgpu::TexelCopyTextureInfo { origin, ..self.glyphs.as_image_copy() },
+            &glyph.coverage,
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(glyph.size.x), ..Default::default() },
+            wgpu::Extent3d { width: glyph.size.x, height: glyph.size.y, depth_or_array_layers: 1 },
+        );
+    }
+}
+
+fn describe(
+    format: wgpu::TextureFormat,
+    size: UVec2,
+    layers: u32,
+    mips: u32,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: layers },
+        mip_level_count: mips,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+        view_formats: &[],
+    }
+}
