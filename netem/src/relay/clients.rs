@@ -1,0 +1,78 @@
+//! Who is using the relay. The table is bounded, and a newcomer never displaces a client that is active.
+
+use std::{collections::HashMap, net::SocketAddr, sync::Arc, time::Duration};
+
+/// Each client takes a file descriptor, and a process with several relays often has only 1,024.
+pub(super) const MOST_CLIENTS: usize = 128;
+/// The least that RFC 4787 lets a NAT keep a silent UDP mapping.
+const EXPIRY: Duration = Duration::from_secs(120);
+/// When the table is full: how long a client that the server has answered keeps its place in silence.
+/// It is twice the 15 s at which ICE sends keep-alives.
+const ANSWERED_GRACE: Duration = Duration::from_secs(30);
+/// The same for one never answered, so that a port scan soon gives way.
+const UNANSWERED_GRACE: Duration = Duration::from_secs(2);
+
+/// `R` is the route of a client's packets. Each packet in flight holds it, which keeps the client's place.
+pub(super) struct Clients<R> {
+    table: HashMap<SocketAddr, Client<R>>,
+}
+
+struct Client<R> {
+    route: Arc<R>,
+    active: Duration,
+    answered: bool,
+}
+
+impl<R> Client<R> {
+    fn silent_for(&self, time: Duration, now: Duration) -> bool {
+        now.saturating_sub(self.active) >= time && Arc::strong_count(&self.route) == 1
+    }
+}
+
+impl<R> Clients<R> {
+    pub fn new() -> Clients<R> {
+        Clients { table: HashMap::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.table.len()
+    }
+
+    pub fn routes(&self) -> impl Iterator<Item = &Arc<R>> {
+        self.table.values().map(|client| &client.route)
+    }
+
+    /// The route for a packet from `address`. A newcomer gets one from `open`, if there is room.
+    pub fn heard(
+        &mut self,
+        now: Duration,
+        address: SocketAddr,
+        open: impl FnOnce() -> Option<R>,
+    ) -> Option<Arc<R>> {
+        if let Some(client) = self.table.get_mut(&address) {
+            client.active = now;
+            return Some(Arc::clone(&client.route));
+        }
+        if self.table.len() >= MOST_CLIENTS {
+            let displaceable = self.table.iter().filter(|(_, client)| {
+                client.silent_for(if client.answered { ANSWERED_GRACE } else { UNANSWERED_GRACE }, now)
+            });
+            let (&stalest, _) = displaceable.min_by_key(|(_, client)| (client.answered, client.active))?;
+            self.table.remove(&stalest);
+        }
+        let route = Arc::new(open()?);
+        self.table.insert(address, Client { route: Arc::clone(&route), active: now, answered: false });
+        Some(route)
+    }
+
+    /// Notes a packet from the server to `address`.
+    pub fn answered(&mut self, now: Duration, address: SocketAddr) {
+        if let Some(client) = self.table.get_mut(&address) {
+            (client.active, client.answered) = (now, true);
+        }
+    }
+
+    pub fn expire(&mut self, now: Duration) {
+        self.table.retain(|_, client| !client.silent_for(EXPIRY, now));
+    }
+}
