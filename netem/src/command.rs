@@ -89,3 +89,53 @@ fn address(text: &str) -> Result<SocketAddr, String> {
     // `localhost` names both families, and programs that listen on only one choose IPv4.
     addresses.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| format!("the name has no address. {advice}"))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{net::UdpSocket, sync::mpsc};
+
+    use clap::Parser;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Command {
+        #[command(flatten)]
+        args: Args,
+    }
+
+    /// What a run that is stopped at once prints on standard output and standard error.
+    fn printed(flags: &[&str]) -> (String, String) {
+        let server = UdpSocket::bind("127.0.0.1:0").unwrap();
+        let port = server.local_addr().unwrap().port().to_string();
+        let command = Command::parse_from(["netem", "--listen", "0", "--to", &port].iter().chain(flags));
+        let (mut output, mut errors) = (Vec::new(), Vec::new());
+        let (_, stop) = mpsc::channel();
+        run_to(command.args, &stop, &mut output, &mut errors).unwrap();
+        (String::from_utf8(output).unwrap(), String::from_utf8(errors).unwrap())
+    }
+
+    #[test]
+    fn it_prints_its_address_and_seed_and_then_a_report() {
+        let (output, _) = printed(&["--link", "jitter-low 25ms seed 9"]);
+        assert!(output.starts_with("Listening on 127.0.0.1:"), "{output}");
+        assert!(output.contains("seed 9\nup: 25ms seed 9\ndown: jitter-low 25ms seed 9\n"), "{output}");
+        assert!(output.ends_with("The relay kept up.\n"), "{output}");
+    }
+
+    #[test]
+    fn json_is_alone_on_standard_output_and_one_direction_can_differ() {
+        let (output, errors) = printed(&["--link", "50ms", "--down", "loss 1%", "--seed", "7", "--json"]);
+        let report: serde_json::Value = serde_json::from_str(&output).unwrap();
+        assert_eq!((&report["seed"], &report["up"]["asked_delay_ms"]), (&7.into(), &50.0.into()));
+        assert_eq!(report["down"]["link"], "loss 1%");
+        assert!(errors.starts_with("Listening on"));
+    }
+
+    #[test]
+    fn a_bad_address_says_what_to_write() {
+        for text in ["70000", "127.0.0.1", ""] {
+            assert!(address(text).unwrap_err().contains("HOST:PORT"), "{text}");
+        }
+    }
+}

@@ -9,6 +9,8 @@ pub mod command;
 mod link;
 mod model;
 mod relay;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 pub use link::{Direction, Link, LinkError, LinkPair};

@@ -56,7 +56,8 @@ pub struct Link {
     pub(crate) limit: Option<usize>,
     pub(crate) seed: Option<u64>,
     pub(crate) stalls: Option<Stalls>,
-    stalls_downstream_only: bool,
+    /// What `stalls` would be without the jitter presets.
+    upstream_stalls: Option<Stalls>,
     pub(crate) outages: Vec<Outage>,
     pub(crate) capacity: Option<Arc<CapacityTrace>>,
     pub(crate) trace: Option<Arc<DelayTrace>>,
@@ -76,10 +77,8 @@ impl Link {
     pub fn one_way(&self, direction: Direction) -> Link {
         let mut link = self.clone().facing(direction);
         if direction == Direction::Up {
-            link.clauses.retain(|clause| !presets::find(clause).is_some_and(|preset| preset.downstream_only));
-            if link.stalls_downstream_only {
-                link.stalls = None;
-            }
+            link.clauses.retain(|clause| presets::find(clause).is_none_or(|preset| !preset.downstream_only));
+            link.stalls = link.upstream_stalls;
         }
         link
     }

@@ -47,6 +47,7 @@ impl FromStr for Link {
             }
             link.clauses.push(words.since(start));
         }
+        link.upstream_stalls = link.stalls;
         // The jitter presets are calibrated, so their stalls win over another preset's.
         named_presets.sort_by_key(|preset| preset.downstream_only);
         for preset in named_presets.iter().rev() {
@@ -79,6 +80,7 @@ fn clause(words: &mut Words, link: &mut Link) -> Result<(), LinkError> {
         "outage" => link.outages.push(outage(words)?),
         "capacity" => link.capacity = Some(Arc::new(CapacityTrace::load(words.expect("a file")?.as_ref())?)),
         "trace" => link.trace = Some(Arc::new(delay_trace(words)?)),
+        unit if units::is_unit(unit) => refuse!("`{keyword}` must follow its number without a space"),
         other => {
             let options =
                 OPTIONS.iter().flat_map(|(names, form)| names.split(' ').map(move |name| (name, form)));

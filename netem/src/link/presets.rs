@@ -13,7 +13,7 @@ pub(super) struct Preset {
 /// measurements.
 pub(super) const PRESETS: [Preset; 6] = [
     Preset { name: "jitter-low", words: "stall 30ms 60ms 7.6/s", downstream_only: true },
-    Preset { name: "jitter-high", words: "stall 60ms 120ms 5.2/s", downstream_only: true },
+    Preset { name: "jitter-high", words: "stall 60ms 120ms 5.15/s", downstream_only: true },
     Preset { name: "cable", words: "delay 8ms slot 1ms 3ms rate 50mbit", downstream_only: false },
     Preset {
         name: "wifi",
@@ -40,10 +40,8 @@ impl Preset {
         link.loss = link.loss.or(preset.loss);
         link.rate = link.rate.or(preset.rate);
         link.slot = link.slot.take().or(preset.slot);
-        if link.stalls.is_none() {
-            link.stalls = preset.stalls;
-            link.stalls_downstream_only = self.downstream_only;
-        }
+        link.stalls = link.stalls.or(preset.stalls);
+        link.upstream_stalls = link.upstream_stalls.or(preset.stalls.filter(|_| !self.downstream_only));
         Ok(())
     }
 }

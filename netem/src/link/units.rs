@@ -25,6 +25,11 @@ pub(crate) fn nanoseconds_per(unit: &str) -> Option<f64> {
     })
 }
 
+pub(super) fn is_unit(word: &str) -> bool {
+    let is_rate_unit = word.starts_with(char::is_alphabetic) && bits_per_second(&format!("0{word}")).is_ok();
+    word == "%" || is_rate_unit || nanoseconds_per(word).is_some()
+}
+
 /// A time in one of tc's words, where a bare number is microseconds.
 pub(super) fn tc_time(word: &str) -> Result<Duration, LinkError> {
     match split(word) {

@@ -19,7 +19,13 @@ impl Words {
             (Some(_), None) => refuse!("`{}` is a tc command, but not for the `netem` qdisc", text.trim()),
             (None, _) => 0,
         };
-        Ok(Words { words, position })
+        let mut words = Words { words, position };
+        // `tc qdisc show` puts the qdisc's handle and place before its options.
+        if words.peek().is_some_and(|handle| handle.ends_with(':')) {
+            let options = words.words.iter().position(|word| word == "limit");
+            words.position = options.unwrap_or(position);
+        }
+        Ok(words)
     }
 
     pub fn position(&self) -> usize {

@@ -76,3 +76,54 @@ impl<R> Clients<R> {
         self.table.retain(|_, client| !client.silent_for(EXPIRY, now));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(seconds: u64) -> Duration {
+        Duration::from_secs(seconds)
+    }
+
+    fn address(port: usize) -> SocketAddr {
+        ([127, 0, 0, 1], port as u16).into()
+    }
+
+    /// Whether `port` has a place without being given a new one.
+    fn knows(clients: &mut Clients<()>, seconds: u64, port: usize) -> bool {
+        clients.heard(at(seconds), address(port), || None).is_some()
+    }
+
+    #[test]
+    fn strangers_displace_each_other_but_no_active_client() {
+        let (answered, one_way) = (1, 2);
+        let mut clients = Clients::new();
+        clients.heard(at(0), address(answered), || Some(()));
+        clients.answered(at(0), address(answered));
+        clients.heard(at(0), address(one_way), || Some(()));
+        let mut admitted = 0;
+        for second in 0..25 {
+            for stranger in 0..1000 {
+                let stranger = address(1000 * (second as usize + 1) + stranger);
+                admitted += usize::from(clients.heard(at(second), stranger, || Some(())).is_some());
+            }
+            assert!(knows(&mut clients, second, one_way));
+            assert_eq!(clients.len(), MOST_CLIENTS);
+        }
+        assert!(knows(&mut clients, 25, answered) && admitted > 10 * MOST_CLIENTS);
+    }
+
+    #[test]
+    fn a_silent_client_expires_unless_it_has_packets_in_flight() {
+        let mut clients = Clients::new();
+        let in_flight = clients.heard(at(0), address(1), || Some(()));
+        clients.heard(at(0), address(2), || Some(()));
+        clients.expire(at(119));
+        assert_eq!(clients.len(), 2);
+        clients.expire(at(120));
+        assert_eq!(clients.len(), 1);
+        drop(in_flight);
+        clients.expire(at(120));
+        assert_eq!(clients.len(), 0);
+    }
+}

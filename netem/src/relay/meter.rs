@@ -94,3 +94,26 @@ impl Meter {
 pub(super) fn keeps_up(forwarded: u64, late: u64, own_drops: u64) -> bool {
     own_drops == 0 && late as f64 <= forwarded as f64 * TOLERATED_LATE_SHARE
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn report_with_late_packets(late: u64) -> DirectionReport {
+        let mut meter = Meter::new();
+        let meant = Duration::from_millis(50);
+        for packet in 0..1000 {
+            let lateness = Duration::from_micros(if packet < late { 3000 } else { 40 });
+            meter.record(Duration::ZERO, meant + lateness, meant, 100);
+        }
+        meter.report(&Link::default(), Stats::default())
+    }
+
+    #[test]
+    fn lateness_is_never_understated_and_decides_whether_the_relay_kept_up() {
+        let (fine, behind) = (report_with_late_packets(10), report_with_late_packets(11));
+        assert!(fine.kept_up && (0.040..0.041).contains(&fine.lateness.p99_ms), "{fine}");
+        assert!(!behind.kept_up && behind.lateness.p99_ms == 3.0, "{behind}");
+        assert!((0.040..0.041).contains(&behind.lateness.median_ms), "{behind}");
+    }
+}

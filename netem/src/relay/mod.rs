@@ -55,6 +55,9 @@ impl Relay {
     /// Listens on `listen`, where port 0 picks a free port. A wildcard address in `to` means loopback.
     pub fn start(listen: SocketAddr, to: SocketAddr, links: LinkPair, seed: u64) -> Result<Relay> {
         ensure!(to.port() != 0, "Cannot relay to {to}. Give the port that the server listens on");
+        let to = reachable(to);
+        // Before binding, since this says more than a port in use would; and after, for port 0.
+        refuse_loop(listen, to)?;
         let listener = bind(listen).map_err(|error| {
             let remedy = match error.kind() {
                 ErrorKind::AddrInUse => {
@@ -69,12 +72,7 @@ impl Relay {
             anyhow!("Cannot listen on {listen}: {remedy}")
         })?;
         let local_addr = listener.local_addr()?;
-        let to = reachable(to);
-        if reaches(to, local_addr) {
-            bail!(
-                "The relay on {local_addr} would forward to itself. Point it at the server's port, not {to}"
-            );
-        }
+        refuse_loop(local_addr, to)?;
         let (waiter, waker) = system::waiter().context("Cannot make the relay's timer")?;
         let forwarder =
             Arc::new(Mutex::new(Forwarder::new(Socket::new(listener)?, local_addr, to, links, seed)));
@@ -130,9 +128,55 @@ fn reachable(mut address: SocketAddr) -> SocketAddr {
     address
 }
 
-/// Whether a datagram sent to `to` would arrive at a socket bound to `bound`.
-fn reaches(to: SocketAddr, bound: SocketAddr) -> bool {
-    let on_every_address = bound.ip().is_unspecified() && (bound.is_ipv6() || to.is_ipv4());
+/// Fails if a datagram sent to `to` would arrive at a socket bound to `listen`.
+fn refuse_loop(listen: SocketAddr, to: SocketAddr) -> Result<()> {
+    let on_every_address = listen.ip().is_unspecified() && (listen.is_ipv6() || to.is_ipv4());
     let is_ours = || UdpSocket::bind((to.ip(), 0)).is_ok();
-    to.port() == bound.port() && (to.ip() == bound.ip().to_canonical() || (on_every_address && is_ours()))
+    if to.port() == listen.port()
+        && (to.ip() == listen.ip().to_canonical() || (on_every_address && is_ours()))
+    {
+        bail!(
+            "A relay from {listen} to {to} would forward to itself. Listen on a port other than the server's"
+        );
+    }
+    Ok(())
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_relay_that_is_starved_counts_every_overflow_and_says_that_it_fell_behind() {
+        const FLOOD: u64 = 600;
+        let [server, client] = [(); 2].map(|()| UdpSocket::bind("127.0.0.1:0").unwrap());
+        let listen = (Ipv4Addr::LOCALHOST, 0).into();
+        let relay = Relay::start(listen, server.local_addr().unwrap(), LinkPair::default(), 1).unwrap();
+        client.connect(relay.local_addr()).unwrap();
+
+        let starvation = relay.forwarder.lock();
+        (0..FLOOD).for_each(|_| _ = client.send(&[0; 60_000]).unwrap());
+        drop(starvation);
+
+        // Only a later packet brings news of an overflow, and the kernel takes a moment to start stamping.
+        let mut sent = FLOOD;
+        let report = loop {
+            thread::sleep(Duration::from_millis(10));
+            let report = relay.report();
+            let counted = report.up.forwarded + report.up.own_drops.receive_buffer;
+            if counted == sent && report.up.lateness.max_ms >= 20.0 {
+                break report;
+            }
+            assert!(sent < FLOOD + 500, "{report}");
+            let _starvation = relay.forwarder.lock();
+            client.send(&[]).unwrap();
+            thread::sleep(Duration::from_millis(21));
+            sent += 1;
+        };
+        assert!(!report.kept_up, "{report}");
+        assert!(report.to_string().contains("its receive buffer dropped"), "{report}");
+        assert!(report.warnings(Some(&report)).is_empty());
+    }
 }

@@ -6,6 +6,8 @@ use super::{columns, table::TextFile};
 use crate::{LinkError, link::units::LONGEST_TIME};
 
 const MILLISECOND: f64 = 1e6;
+const TOO_WIDE: &str =
+    "this row has more columns than the table. Name each column, and write decimals with a point";
 
 /// What a link says about its trace file. Units are in nanoseconds.
 #[derive(Default)]
@@ -30,6 +32,10 @@ impl DelayTrace {
     pub fn load(path: &Path, options: &TraceOptions) -> Result<DelayTrace, LinkError> {
         let file = TextFile::read(path)?;
         let table = file.table()?;
+        let columns = if table.header.is_empty() { table.width } else { table.header.len() };
+        if table.width > columns {
+            return Err(table.error_at_first_row(TOO_WIDE));
+        }
         let (delay_column, time_column) =
             columns::choose(&table, options).map_err(|advice| file.error(advice))?;
         let longest = LONGEST_TIME.as_nanos() as f64;
@@ -37,10 +43,8 @@ impl DelayTrace {
         let mut first_and_previous = None;
         table.for_each_row(|row| {
             let delay = row.number(delay_column.index)?;
-            if row.len() > table.width.max(table.header.len()) || (table.header.len() == 1 && row.len() > 1) {
-                return Err(
-                    row.error("this row has more columns than the first line. Write decimals with a point")
-                );
+            if row.len() > columns {
+                return Err(row.error(TOO_WIDE));
             }
             let nanoseconds = delay * delay_column.unit.unwrap_or(MILLISECOND);
             if !(0.0..=longest).contains(&nanoseconds) {

@@ -97,13 +97,24 @@ impl<'a> TextFile<'a> {
         let Some((start, width)) = first_row else {
             return Err(self.error_at(0, "there are no rows of numbers from here to the end"));
         };
-        if header_is_comment && header.len() != width {
+        let is_prose = match header.as_slice() {
+            [only] => only.contains(' '),
+            // Split at spaces, extra words would put names over the wrong columns, unless each ends in a unit.
+            names => delimiter == b' ' && !names.iter().all(|name| name.ends_with([')', ']'])),
+        };
+        if let [only] = header.as_slice()
+            && let names = column_names(&only.split_whitespace().collect::<Vec<_>>())
+            && names.len() == width
+        {
+            header = names;
+        } else if header.len() != width && (header_is_comment || is_prose) {
             header.clear();
         }
         Ok(Table { file: self, header, width, delimiter, start, decimal_comma: Cell::new(false) })
     }
 
-    /// The first of tab, semicolon and comma that most lines of numbers hold, or else a space.
+    /// The first of tab, semicolon and comma that most lines of numbers hold, or else a space. Tabs that are
+    /// mixed with spaces between numbers count as spaces.
     fn delimiter(&self) -> u8 {
         let lines = self.text.split(['\r', '\n']).map(|line| line.trim_end());
         let sample: Vec<_> = lines
@@ -113,7 +124,14 @@ impl<'a> TextFile<'a> {
         let is_common = |delimiter: &u8| {
             2 * sample.iter().filter(|line| line.contains(char::from(*delimiter))).count() > sample.len()
         };
-        (*b"\t;,").into_iter().find(is_common).unwrap_or(b' ')
+        let has_spaced_numbers = |cell: &str| {
+            cell.split_whitespace().nth(1).is_some()
+                && cell.split_whitespace().all(|word| word.parse::<f64>().is_ok())
+        };
+        match (*b"\t;,").into_iter().find(is_common) {
+            Some(b'\t') if sample.iter().flat_map(|line| line.split('\t')).any(has_spaced_numbers) => b' ',
+            delimiter => delimiter.unwrap_or(b' '),
+        }
     }
 
     /// Gives `visit` the offset and cells of each line that has any, for as long as it returns true.
@@ -129,10 +147,12 @@ impl<'a> TextFile<'a> {
         let mut record = csv::StringRecord::new();
         while reader.read_record(&mut record).map_err(|error| self.error(error))? {
             // Spaces and tabs also pad columns, so a run of them is one separator.
-            let mut cells: Vec<_> = record.iter().map(|cell| cell.trim().trim_matches('"')).collect();
-            if delimiter == b' ' {
-                cells.retain(|cell| !cell.is_empty());
-            }
+            let mut cells: Vec<_> = match delimiter {
+                b' ' => {
+                    record.iter().flat_map(|cell| cell.split('\t')).filter(|cell| !cell.is_empty()).collect()
+                }
+                _ => record.iter().map(|cell| cell.trim().trim_matches('"')).collect(),
+            };
             while cells.pop_if(|cell| cell.is_empty()).is_some() {}
             let offset = start + record.position().map_or(0, |position| position.byte() as usize);
             if !cells.is_empty() && !visit(offset, &cells)? {
@@ -160,6 +180,10 @@ fn column_names(cells: &[&str]) -> Vec<String> {
 }
 
 impl Table<'_> {
+    pub fn error_at_first_row(&self, problem: impl Display) -> LinkError {
+        self.file.error_at(self.start, problem)
+    }
+
     /// Visits at least one row.
     pub fn for_each_row(
         &self,
