@@ -1,1 +1,26 @@
-//! H.264 encoding and decoding through GStreamer.
+//! H.264 encoding and decoding through GStreamer, one frame at a time on the caller's thread.
+//!
+//! ```text
+//! Pixels ─ colour ─▶ NV12 or I420 ─ Encoder ─▶ access unit ─ Decoder ─▶ NV12 or I420 ─ colour ─▶ Picture
+//! ```
+//!
+//! [`EncoderChoice`] and [`DecoderChoice`] pick an element from the `catalogue` by trying each in turn.
+//! [`Encoder`] and [`Decoder`] then run it in a `pipeline` that has no thread or queue of its own, so a
+//! call returns the very frame that it was given.
+
+mod annex_b;
+mod catalogue;
+mod choice;
+mod colour;
+mod decoder;
+mod encoder;
+mod picture;
+mod pipeline;
+#[cfg(test)]
+mod tests;
+mod trial;
+
+pub use choice::{DecoderChoice, EncoderChoice, Status};
+pub use decoder::Decoder;
+pub use encoder::{Encoded, Encoder, EncoderSettings};
+pub use picture::Picture;

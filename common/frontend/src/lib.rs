@@ -1,1 +1,29 @@
-//! The window, input, overlay and console.
+//! The window, input, overlay and console, for the thin client and the local client alike.
+//!
+//! ```text
+//! keys, mouse ─ controls, console ─▶ Event ─▶ App ─▶ Screen::present ─ compose ─ panels ─▶ output
+//! ```
+//!
+//! An [`App`] hears [`Event`]s and draws on a [`Screen`]. [`Window`] runs one on a desktop; a bot can run
+//! the same one with no window, and see what a player would by calling [`compose`], the late warp.
+
+mod app;
+mod canvas;
+mod compose;
+mod console;
+mod controls;
+mod display;
+mod layer;
+mod output;
+mod overlay;
+mod panels;
+mod screen;
+mod text;
+mod warp;
+mod window;
+
+pub use app::{App, Event, Next, Screen, Waker};
+pub use canvas::Canvas;
+pub use compose::compose;
+pub use overlay::Overlay;
+pub use window::{Window, WindowOptions, has_display};

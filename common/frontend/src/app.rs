@@ -1,0 +1,78 @@
+//! What a client and its window, or a stand-in for the window, know of each other.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use farshot_protocol::input::Button;
+use farshot_protocol::picture::{Layout, Pixels, Warp};
+use farshot_protocol::time::Time;
+
+use crate::overlay::Overlay;
+
+pub trait App {
+    fn event(&mut self, now: Time, event: Event);
+
+    /// Runs after every batch of events, after every wake, and at the deadline that it last returned.
+    fn update(&mut self, screen: &mut dyn Screen) -> Result<Next>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Next {
+    WakeAt(Time),
+    Exit,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// Raw counts, right and down positive. Fractions of a count are carried to the next event.
+    Mouse {
+        dx: i32,
+        dy: i32,
+    },
+    /// A button went down (`true`) or up.
+    Button(Button, bool),
+    /// The player can no longer be heard letting go, so every button is up.
+    ReleaseAll,
+    NextCloudRtt,
+    ToggleOverlay,
+    /// A line submitted in the console.
+    Console(String),
+}
+
+pub trait Screen {
+    /// Shows what [`compose`](crate::compose) makes of these, and returns when the display was handed it.
+    fn present(&mut self, picture: &Pixels, layout: &Layout, warp: Option<Warp>) -> Result<Time>;
+
+    /// `None` if the system does not say.
+    fn refresh_period(&self) -> Option<Duration> {
+        None
+    }
+
+    /// With vsync on, `present` may block until the display has room for a frame.
+    fn set_vsync(&mut self, _on: bool) -> Result<()> {
+        Ok(())
+    }
+
+    fn set_overlay(&mut self, _overlay: Option<Overlay>) {}
+
+    /// Shows `text` over the picture for two seconds.
+    fn notice(&mut self, _text: &str) {}
+
+    /// Adds to the console's output.
+    fn print(&mut self, _line: &str) {}
+}
+
+/// Makes [`App::update`] run soon, from any thread.
+#[derive(Clone)]
+pub struct Waker(Arc<dyn Fn() + Send + Sync>);
+
+impl Waker {
+    pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
+        Self(Arc::new(wake))
+    }
+
+    pub fn wake(&self) {
+        (self.0)();
+    }
+}
