@@ -1,0 +1,96 @@
+//! The RTP packets of the stream: video (RFC 6184), its retransmissions (RFC 4588) and FlexFEC parity.
+
+use bytes::{BufMut, Bytes, BytesMut};
+use rtc::rtp::{Header, Packet};
+use rtc::shared::marshal::MarshalSize;
+
+use crate::MAX_DATAGRAM;
+
+pub(super) const VIDEO_SSRC: u32 = 0x4653_0001;
+pub(super) const RTX_SSRC: u32 = 0x4653_0002;
+pub(super) const FEC_SSRC: u32 = 0x4653_0003;
+pub(super) const CLIENT_SSRC: u32 = 0x4653_0004;
+
+/// Fixed, so that the client can miss the very first packet too.
+pub(super) const FIRST_SEQUENCE: u64 = 1;
+
+pub(super) const UDP_IP_HEADERS: usize = 28;
+const SRTP_TAG: usize = 16;
+const EXTENSIONS: usize = 12;
+const RTP_HEADER: usize = 12 + EXTENSIONS;
+const FEC_HEADER: usize = 24;
+/// The most packets that a parity packet with a header of [`FEC_HEADER`] bytes can cover.
+pub(super) const FEC_GROUP: usize = 46;
+/// A parity packet is the largest kind: it holds a video packet's extensions and payload.
+pub(super) const MAX_PAYLOAD: usize = MAX_DATAGRAM - SRTP_TAG - RTP_HEADER - FEC_HEADER - EXTENSIONS;
+
+/// The payload types and extension ids that the SDP exchange settled on.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Format {
+    pub(super) video: u8,
+    pub(super) rtx: u8,
+    pub(super) fec: u8,
+    pub(super) transport_sequence: u8,
+    pub(super) playout_delay: u8,
+}
+
+impl Format {
+    /// Its transport-wide number is zero until it leaves. Parity covers it in this form, as in libwebrtc.
+    pub(super) fn video_packet(&self, sequence: u16, timestamp: u32, marker: bool, payload: Bytes) -> Packet {
+        let mut header = Header {
+            version: 2,
+            marker,
+            payload_type: self.video,
+            sequence_number: sequence,
+            timestamp,
+            ssrc: VIDEO_SSRC,
+            ..Header::default()
+        };
+        extend(&mut header, self.transport_sequence, Bytes::from_static(&[0; 2]));
+        // A delay of zero tells a browser to show each frame as soon as it is decoded.
+        extend(&mut header, self.playout_delay, Bytes::from_static(&[0; 3]));
+        Packet { header, payload }
+    }
+
+    pub(super) fn retransmission(&self, original: &Packet, sequence: u16) -> Packet {
+        let mut payload = BytesMut::with_capacity(2 + original.payload.len());
+        payload.put_u16(original.header.sequence_number);
+        payload.put_slice(&original.payload);
+        let header = Header {
+            payload_type: self.rtx,
+            ssrc: RTX_SSRC,
+            sequence_number: sequence,
+            ..original.header.clone()
+        };
+        Packet { header, payload: payload.freeze() }
+    }
+
+    /// The video packet that `received` is or repeats, as [`Self::video_packet`] made it.
+    pub(super) fn original(&self, received: &Packet) -> Option<Packet> {
+        let Packet { header, payload } = received;
+        let (sequence, payload) = match header.ssrc {
+            VIDEO_SSRC => (header.sequence_number, payload.clone()),
+            RTX_SSRC => (u16::from_be_bytes(*payload.first_chunk()?), payload.slice(2..)),
+            _ => return None,
+        };
+        Some(self.video_packet(sequence, header.timestamp, header.marker, payload))
+    }
+
+    pub(super) fn stamp(&self, packet: &mut Packet, transport_sequence: u16) {
+        let number = Bytes::copy_from_slice(&transport_sequence.to_be_bytes());
+        extend(&mut packet.header, self.transport_sequence, number);
+    }
+}
+
+fn extend(header: &mut Header, id: u8, value: Bytes) {
+    header.set_extension(id, value).expect("the session accepts only ids that fit a one-byte extension");
+}
+
+pub(super) fn wire_bytes(packet: &Packet) -> usize {
+    packet.marshal_size() + SRTP_TAG + UDP_IP_HEADERS
+}
+
+/// The number nearest to `near` whose low 16 bits are `sequence`, unless that is below zero.
+pub(super) fn unwrap_sequence(sequence: u16, near: u64) -> Option<u64> {
+    near.checked_add_signed(sequence.wrapping_sub(near as u16).cast_signed().into())
+}

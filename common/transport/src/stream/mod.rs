@@ -1,0 +1,33 @@
+//! The video stream: H.264 over SRTP from a host to one client, and small messages both ways.
+//!
+//! ```text
+//! host    send_frame → packetiser → FEC → pacer → session ══ SRTP ══╗
+//!         budget ← rate control ← queue watch ← ledger ← TWCC ←═════╣ one UDP port, shared with the
+//! client  Frame ← assembler ← FEC ← session ←═══════════════════════╝ QUIC that carries the SDP
+//!                 gaps → NACK, PLI
+//! ```
+//!
+//! `send`, `receive` and `session` own no socket, thread or clock. `driver` runs them in real time, and
+//! the tests run the same code in virtual time.
+
+mod client;
+mod driver;
+mod format;
+mod frame_header;
+mod host;
+mod negotiation;
+mod quic_lane;
+mod receive;
+mod send;
+mod session;
+mod tap;
+#[cfg(test)]
+mod tests;
+mod types;
+
+pub use client::StreamClient;
+pub use host::{StreamHost, StreamSender};
+pub use types::{
+    Budget, ClientEvent, ClientStats, HostEvent, HostStats, InfoTooLong, MAX_INFO, ReceivedFrame,
+    StreamSettings, VideoFrame,
+};

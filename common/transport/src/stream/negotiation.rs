@@ -1,0 +1,184 @@
+//! The SDP offer and answer, and how webrtc-rs is set up for them. The client offers, as in WHEP.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::time::{Duration, Instant};
+
+use rtc::data_channel::{RTCDataChannelId, RTCDataChannelInit};
+use rtc::ice::mdns::MulticastDnsMode;
+use rtc::interceptor::{Registry, Slot};
+use rtc::media_stream::MediaStreamTrack;
+use rtc::peer_connection::configuration::media_engine::{
+    MIME_TYPE_FLEX_FEC03, MIME_TYPE_H264, MIME_TYPE_RTX, MediaEngine,
+};
+use rtc::peer_connection::configuration::setting_engine::{
+    SctpSnapMode, SettingEngine, SettingEngineBuilder,
+};
+use rtc::peer_connection::sdp::RTCSessionDescription;
+use rtc::peer_connection::transport::{CandidateConfig, CandidateHostConfig, RTCIceCandidate};
+use rtc::peer_connection::{RTCPeerConnection, RTCPeerConnectionBuilder};
+use rtc::rtp_transceiver::rtp_sender::{
+    RTCPFeedback, RTCRtpCodec, RTCRtpCodecParameters, RTCRtpCodingParameters, RTCRtpEncodingParameters,
+    RTCRtpFecParameters, RTCRtpHeaderExtensionCapability, RTCRtpParameters, RTCRtpRtxParameters,
+    RtpCodecKind,
+};
+use rtc::rtp_transceiver::{RTCRtpTransceiverDirection, RTCRtpTransceiverInit};
+use rtc::sdp::extmap::TRANSPORT_CC_URI;
+use rtc::shared::error::{Error, Result};
+
+use super::format::{FEC_SSRC, Format, RTX_SSRC, VIDEO_SSRC};
+use super::tap::Tap;
+use crate::MAX_DATAGRAM;
+
+/// ICE would find the direct route and go round a relay. So it is given only these two names for the
+/// ends, and the driver sends every datagram to the real peer. Nothing is ever sent to them.
+pub(super) const HOST_NAME: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 9);
+pub(super) const CLIENT_NAME: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 10);
+
+const PLAYOUT_DELAY_URI: &str = "http://www.webrtc.org/experiments/rtp-hdrext/playout-delay";
+const VIDEO_TYPE: u8 = 102;
+const DTLS_RECORD_OVERHEAD: usize = 37;
+/// The default of 64 packets would reject what jitter has reordered at a high bitrate.
+const REPLAY_WINDOW: usize = 4096;
+const HANDSHAKE_RETRY: Duration = Duration::from_millis(150);
+/// Above the 200 ms for which SCTP may delay an acknowledgement, and with little room to back off, since
+/// after an outage no message leaves until this timer fires.
+const SCTP_TIMEOUT_MIN: Duration = Duration::from_millis(400);
+const SCTP_TIMEOUT_MAX: Duration = Duration::from_millis(700);
+/// A message that SCTP has held for this long is stale, and a newer one repeats what it said.
+const MESSAGE_LIFETIME_MS: u16 = 50;
+
+pub(super) fn connection(
+    now: Instant,
+    name: SocketAddr,
+    tap: Tap,
+) -> Result<(RTCPeerConnection, RTCDataChannelId)> {
+    let mut connection = RTCPeerConnectionBuilder::new()
+        .with_setting_engine(settings(name == HOST_NAME))
+        .with_media_engine(media()?)
+        .with_interceptor_registry(Registry::new().with(Slot::CongestionControl, tap))
+        .build(now)?;
+    let base_config = CandidateConfig {
+        network: "udp".to_owned(),
+        address: name.ip().to_string(),
+        port: name.port(),
+        component: 1,
+        ..CandidateConfig::default()
+    };
+    let candidate = CandidateHostConfig { base_config, ..Default::default() }.new_candidate_host()?;
+    connection.add_local_candidate(RTCIceCandidate::from(&candidate).to_json()?)?;
+    let unreliable = RTCDataChannelInit {
+        ordered: false,
+        max_packet_life_time: Some(MESSAGE_LIFETIME_MS),
+        negotiated: Some(0),
+        ..RTCDataChannelInit::default()
+    };
+    let channel = connection.create_data_channel("messages", Some(unreliable))?.id();
+    Ok((connection, channel))
+}
+
+pub(super) fn offer(now: Instant, client: &mut RTCPeerConnection) -> Result<String> {
+    let receive_only = RTCRtpTransceiverInit {
+        direction: RTCRtpTransceiverDirection::Recvonly,
+        streams: Vec::new(),
+        send_encodings: Vec::new(),
+    };
+    client.add_transceiver_from_kind(RtpCodecKind::Video, Some(receive_only))?;
+    let offer = client.create_offer(None)?;
+    client.set_local_description(now, offer.clone())?;
+    Ok(offer.sdp)
+}
+
+pub(super) fn answer(now: Instant, host: &mut RTCPeerConnection, offer: &str) -> Result<(String, Format)> {
+    let rtp_coding_parameters = RTCRtpCodingParameters {
+        ssrc: Some(VIDEO_SSRC),
+        rtx: Some(RTCRtpRtxParameters { ssrc: RTX_SSRC }),
+        fec: Some(RTCRtpFecParameters { ssrc: FEC_SSRC }),
+        ..RTCRtpCodingParameters::default()
+    };
+    let encoding = RTCRtpEncodingParameters { rtp_coding_parameters, codec: h264(), ..Default::default() };
+    let name = || "farshot".to_owned();
+    let sender =
+        host.add_track(MediaStreamTrack::new(name(), name(), name(), RtpCodecKind::Video, vec![encoding]))?;
+    host.set_remote_description(now, RTCSessionDescription::offer(offer.to_owned())?)?;
+    let answer = host.create_answer(None)?;
+    host.set_local_description(now, answer.clone())?;
+    let format =
+        host.rtp_sender(sender).and_then(|mut sender| format(&sender.get_parameters().rtp_parameters));
+    Ok((answer.sdp, format.ok_or(Error::ErrCodecNotFound)?))
+}
+
+pub(super) fn accept(now: Instant, client: &mut RTCPeerConnection, answer: &str) -> Result<Format> {
+    client.set_remote_description(now, RTCSessionDescription::answer(answer.to_owned())?)?;
+    let receiver = client.get_receivers().next();
+    receiver
+        .and_then(|receiver| format(&client.rtp_receiver(receiver)?.get_parameters().rtp_parameters))
+        .ok_or(Error::ErrCodecNotFound)
+}
+
+fn format(agreed: &RTCRtpParameters) -> Option<Format> {
+    let payload_type = |mime: &str| {
+        let codec =
+            agreed.codecs.iter().find(|codec| codec.rtp_codec.mime_type.eq_ignore_ascii_case(mime))?;
+        Some(codec.payload_type)
+    };
+    let extension = |uri: &str| {
+        let id = agreed.header_extensions.iter().find(|extension| extension.uri == uri)?.id;
+        u8::try_from(id).ok().filter(|id| (1..=14).contains(id))
+    };
+    Some(Format {
+        video: payload_type(MIME_TYPE_H264)?,
+        rtx: payload_type(MIME_TYPE_RTX)?,
+        fec: payload_type(MIME_TYPE_FLEX_FEC03)?,
+        transport_sequence: extension(TRANSPORT_CC_URI)?,
+        playout_delay: extension(PLAYOUT_DELAY_URI)?,
+    })
+}
+
+fn settings(is_host: bool) -> SettingEngine {
+    // Zero turns ICE's own timeouts off: the client decides when an outage calls for a new session.
+    let never = Some(Duration::ZERO);
+    SettingEngineBuilder::new()
+        .with_lite(is_host)
+        .with_multicast_dns_mode(MulticastDnsMode::Disabled)
+        .with_ice_timeouts(never, never, None)
+        .with_ice_connection_attempts(Some(HANDSHAKE_RETRY), Some(u16::MAX))
+        .with_dtls_flight_interval(HANDSHAKE_RETRY)
+        .with_dtls_replay_protection_window(REPLAY_WINDOW)
+        .with_srtp_replay_protection_window(REPLAY_WINDOW)
+        .with_srtcp_replay_protection_window(REPLAY_WINDOW)
+        .with_sctp_snap(SctpSnapMode::Enabled)
+        .with_sctp_rack_tlp(true)
+        .with_sctp_mtu((MAX_DATAGRAM - DTLS_RECORD_OVERHEAD) as u32)
+        .with_sctp_rto(SCTP_TIMEOUT_MAX, SCTP_TIMEOUT_MIN, SCTP_TIMEOUT_MAX)
+        .build()
+}
+
+fn codec(mime_type: &str, parameters: &str) -> RTCRtpCodec {
+    RTCRtpCodec {
+        mime_type: mime_type.to_owned(),
+        clock_rate: 90_000,
+        sdp_fmtp_line: parameters.to_owned(),
+        ..RTCRtpCodec::default()
+    }
+}
+
+fn h264() -> RTCRtpCodec {
+    let feedback = [("nack", ""), ("nack", "pli"), ("transport-cc", "")]
+        .map(|(kind, parameter)| RTCPFeedback { typ: kind.to_owned(), parameter: parameter.to_owned() });
+    let parameters = "level-asymmetry-allowed=1;packetization-mode=1;profile-level-id=42e01f";
+    RTCRtpCodec { rtcp_feedback: feedback.into(), ..codec(MIME_TYPE_H264, parameters) }
+}
+
+fn media() -> Result<MediaEngine> {
+    let mut media = MediaEngine::default();
+    let rtx = codec(MIME_TYPE_RTX, &format!("apt={VIDEO_TYPE}"));
+    let fec = codec(MIME_TYPE_FLEX_FEC03, "repair-window=10000000");
+    for (payload_type, rtp_codec) in (VIDEO_TYPE..).zip([h264(), rtx, fec]) {
+        media.register_codec(RTCRtpCodecParameters { rtp_codec, payload_type }, RtpCodecKind::Video)?;
+    }
+    for uri in [TRANSPORT_CC_URI, PLAYOUT_DELAY_URI] {
+        let extension = RTCRtpHeaderExtensionCapability { uri: uri.to_owned() };
+        media.register_header_extension(extension, RtpCodecKind::Video, None)?;
+    }
+    Ok(media)
+}

@@ -1,0 +1,63 @@
+//! Cuts an access unit into RTP packets, behind the packet that holds its [`FrameHeader`].
+
+use bytes::Bytes;
+use rtc::rtp::Packet;
+use rtc::rtp::codec::h264::{FUA_HEADER_SIZE, H264Payloader};
+use rtc::rtp::packetizer::Payloader;
+
+use crate::stream::format::{FIRST_SEQUENCE, Format, MAX_PAYLOAD};
+use crate::stream::frame_header::FrameHeader;
+use crate::stream::types::VideoFrame;
+
+/// No picture needs a unit this short, and webrtc-rs's depacketiser rejects one.
+const TOO_SHORT: usize = 2;
+
+pub(super) struct Packetiser {
+    format: Format,
+    sequence: u16,
+    number: u32,
+}
+
+impl Packetiser {
+    pub(super) fn new(format: Format) -> Self {
+        Self { format, sequence: FIRST_SEQUENCE as u16, number: 0 }
+    }
+
+    pub(super) fn packetise(&mut self, frame: &VideoFrame, nack: bool) -> Vec<Packet> {
+        let header = FrameHeader {
+            number: self.number,
+            id: frame.id,
+            key: frame.key,
+            nack,
+            info: frame.info.to_vec(),
+        };
+        self.number = self.number.wrapping_add(1);
+        let mut payloads = vec![header.to_nal()];
+        for unit in cut(&frame.data, frame.data.len()).iter().filter(|unit| unit.len() > TOO_SHORT) {
+            payloads.extend(cut(unit, even_size(unit.len())));
+        }
+
+        // RTP counts video time at 90 kHz, and wraps.
+        let timestamp = (frame.captured.micros().wrapping_mul(9) / 100) as u32;
+        let last = payloads.len() - 1;
+        let packets = payloads.into_iter().enumerate().map(|(index, payload)| {
+            let packet = self.format.video_packet(self.sequence, timestamp, index == last, payload);
+            self.sequence = self.sequence.wrapping_add(1);
+            packet
+        });
+        packets.collect()
+    }
+}
+
+/// Splits at start codes, and fragments the units that are longer than `size`.
+fn cut(data: &Bytes, size: usize) -> Vec<Bytes> {
+    H264Payloader::default().payload(size, data).unwrap_or_default()
+}
+
+/// A parity packet is as long as the longest that it covers, so fragments of one size make it cheapest.
+fn even_size(unit: usize) -> usize {
+    if unit <= MAX_PAYLOAD {
+        return MAX_PAYLOAD;
+    }
+    unit.div_ceil(unit.div_ceil(MAX_PAYLOAD - FUA_HEADER_SIZE)) + FUA_HEADER_SIZE
+}

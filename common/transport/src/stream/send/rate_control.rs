@@ -1,0 +1,192 @@
+//! The bitrate that the link can carry: webrtc-rs's GCC, with [`QueueWatch`] deciding what is congestion.
+//!
+//! Whole, GCC backs off on jitter, stalls and random loss, and then takes half a minute to climb back. So
+//! its delay trend is believed only on a link that has already been congested, its loss controller is
+//! told only of loss beyond what repair handles, and the climb is quickened once the link has room.
+
+use std::time::Duration;
+
+use farshot_protocol::clock::instant;
+use farshot_protocol::time::Time;
+use rtc::interceptor::{
+    LossController, OveruseDetector, PacketReport, RateController, SlopeEstimator, Usage,
+};
+use rtc::rtcp::transport_feedbacks::cc_feedback_report::Ecn;
+
+use super::ledger::{Arrival, News};
+use super::queue_watch::{Queue, QueueWatch};
+use crate::stream::format::VIDEO_SSRC;
+use crate::stream::types::StreamSettings;
+
+/// In bit/s. Below this, headers crowd out the video and it is better to skip frames.
+const MIN_BITRATE: f64 = 250_000.0;
+/// GCC backs off above 10% loss and climbs below 2%. With this much forgiven, those are 15% and 7%.
+const FORGIVEN_LOSS: f64 = 0.05;
+/// How often the loss controller is fed and the climb takes a step.
+const STEP_INTERVAL: Duration = Duration::from_millis(200);
+/// A link counts as limited for this long after it was last congested.
+const LIMITED_FOR: Duration = Duration::from_secs(10);
+/// On a limited link, a queue this short is congestion if GCC sees it growing.
+const EARLY_QUEUE: Duration = Duration::from_millis(6);
+/// How long a high, level floor is watched, before a trial at a lower rate and again during it.
+const TRIAL: Duration = Duration::from_millis(400);
+/// Each step's growth near the last known capacity, and once the link has shown more than that.
+const CAREFUL_GROWTH: f64 = 1.01;
+const FAST_GROWTH: f64 = 1.1;
+/// The delivered rate that shows more capacity, and the target that does when the encoder undershoots.
+const DELIVERED_BEYOND: f64 = 1.08;
+const TARGET_BEYOND: f64 = 1.3;
+
+pub(super) struct RateControl {
+    pub(super) queue: QueueWatch,
+    ceiling: f64,
+    slope: SlopeEstimator,
+    trend: OveruseDetector,
+    by_delay: RateController,
+    by_loss: LossController,
+    /// Packets settled and lost since the last step.
+    tally: (usize, usize),
+    last_step: Time,
+    last_congested: Option<Time>,
+    /// What the link carried when it was last full.
+    capacity: f64,
+    /// The target from before a trial, to return to if the floor does not answer to a lower rate.
+    before_trial: Option<f64>,
+}
+
+impl RateControl {
+    pub(super) fn new(ceiling: f64) -> Self {
+        let (by_delay, by_loss) = (controller(ceiling, ceiling), loss_controller(ceiling));
+        Self {
+            queue: QueueWatch::default(),
+            ceiling,
+            slope: SlopeEstimator::new(),
+            trend: OveruseDetector::new(),
+            by_delay,
+            by_loss,
+            tally: (0, 0),
+            last_step: Time::ZERO,
+            last_congested: None,
+            capacity: ceiling,
+            before_trial: None,
+        }
+    }
+
+    /// Starts again at `ceiling`, keeping only what is known of the link's delay.
+    pub(super) fn restart(&mut self, ceiling: f64) {
+        *self = Self { queue: std::mem::take(&mut self.queue), ..Self::new(ceiling) };
+    }
+
+    pub(super) fn target(&self) -> f64 {
+        self.by_delay.target().min(self.by_loss.target())
+    }
+
+    pub(super) fn is_limited(&self, now: Time) -> bool {
+        self.last_congested.is_some_and(|congested| now.since(congested) < LIMITED_FOR)
+    }
+
+    pub(super) fn on_news(
+        &mut self,
+        now: Time,
+        news: &News,
+        feedback_delay: Duration,
+        settings: &StreamSettings,
+    ) {
+        let queue = self.queue.update(now, &news.arrivals, settings.frame_period());
+        if !settings.rate_control {
+            return;
+        }
+        for packet in &news.arrivals {
+            if let Some(trend) = self.slope.accumulate(&report(packet)) {
+                self.trend.update(trend.at, trend.estimate_ms);
+            }
+        }
+        // A change of rate shows in the feedback only after this long.
+        let patience = TRIAL + feedback_delay;
+        let is_settled = self.last_congested.is_none_or(|congested| now.since(congested) > patience);
+        match queue {
+            Queue::Growing => self.back_off(now, self.queue.capacity()),
+            Queue::Level(lasted) if lasted > patience && is_settled => self.try_lower_rate(now),
+            Queue::Level(_) => {}
+            Queue::Absent if self.queue.standing() <= EARLY_QUEUE => self.before_trial = None,
+            Queue::Absent if is_settled && self.is_limited(now) && self.trend.usage() == Usage::Over => {
+                self.back_off(now, Some(self.target()));
+            }
+            Queue::Absent => {}
+        }
+
+        self.tally = (self.tally.0 + news.settled, self.tally.1 + news.lost);
+        if now.since(self.last_step) >= STEP_INTERVAL {
+            self.last_step = now;
+            self.weigh_loss(now);
+            if queue == Queue::Absent && is_settled {
+                self.climb(now);
+            }
+        }
+    }
+
+    fn back_off(&mut self, now: Time, capacity: Option<f64>) {
+        self.by_delay.update(instant(now), Usage::Over, capacity);
+        self.capacity = capacity.unwrap_or(self.capacity);
+        self.last_congested = Some(now);
+        self.before_trial = None;
+    }
+
+    /// A level floor is a full queue or a longer path. Only the queue drains when less is sent.
+    fn try_lower_rate(&mut self, now: Time) {
+        let target = self.target();
+        if let Some(before) = self.before_trial.take() {
+            self.queue.rebase();
+            self.by_delay = controller(before, self.ceiling);
+            self.last_congested = self.last_congested.filter(|_| before < self.ceiling);
+        } else {
+            self.back_off(now, Some(target));
+            self.before_trial = Some(target);
+        }
+    }
+
+    fn weigh_loss(&mut self, now: Time) {
+        let (settled, lost) = std::mem::take(&mut self.tally);
+        let beyond_repair = lost.saturating_sub((FORGIVEN_LOSS * settled as f64).round() as usize);
+        let before = self.by_loss.target();
+        if self.by_loss.update(instant(now), beyond_repair, settled) < before {
+            self.last_congested = Some(now);
+        }
+    }
+
+    fn climb(&mut self, now: Time) {
+        let (target, delivered) = (self.by_delay.target(), self.queue.delivered());
+        let has_room = delivered.is_some_and(|rate| rate > DELIVERED_BEYOND * self.capacity)
+            || target > TARGET_BEYOND * self.capacity;
+        let usage = if self.queue.standing() > EARLY_QUEUE { Usage::Under } else { Usage::Normal };
+        let by_gcc = self.by_delay.update(instant(now), usage, delivered);
+        let quickened = target * if has_room { FAST_GROWTH } else { CAREFUL_GROWTH };
+        if usage == Usage::Normal && quickened > by_gcc {
+            self.by_delay = controller(quickened, self.ceiling);
+        }
+    }
+}
+
+fn controller(target: f64, ceiling: f64) -> RateController {
+    RateController::new(target, MIN_BITRATE.min(ceiling), ceiling)
+}
+
+fn loss_controller(ceiling: f64) -> LossController {
+    LossController::new(ceiling, MIN_BITRATE.min(ceiling), ceiling)
+}
+
+/// The slope estimator reads only the times and the size.
+fn report(packet: &Arrival) -> PacketReport {
+    PacketReport {
+        ssrc: VIDEO_SSRC,
+        id: 0,
+        rtp_sequence_number: 0,
+        is_twcc: true,
+        twcc_sequence_number: 0,
+        size: packet.bytes,
+        arrived: true,
+        departure: instant(packet.departure),
+        arrival: Some(packet.arrival.since(Time::ZERO)),
+        ecn: Ecn::NotEct,
+    }
+}
