@@ -3,14 +3,13 @@
 //! Run it on an idle Linux machine: `cargo run --release -p farshot-netem --example bench`.
 //!
 //! One thread sends stamped packets at a steady rate and another receives them. The relay gets them over
-//! loopback UDP. `wirefilter` gets them over its standard input and output, which cost less than UDP and
+//! loopback UDP. `wirefilter` gets them over pipes, which cost less than UDP and
 //! slow the sender down where UDP would drop.
 
 use std::{
     fs,
     io::{self, BufReader, ErrorKind, Read, Write},
     net::UdpSocket,
-    os::{fd::OwnedFd, unix::net::UnixStream},
     path::PathBuf,
     process::{Child, Command, Stdio},
     thread,
@@ -25,7 +24,9 @@ const DELAY_MS: u64 = 10;
 const GIGABIT_PACKETS_PER_SECOND: f64 = 1e9 / 8.0 / PACKET_BYTES as f64;
 const RUN: Duration = Duration::from_secs(4);
 const IDLE: Duration = Duration::from_secs(2);
-/// A silence this long means that the last packet has come.
+/// Follows the last packet.
+const END: [u8; PACKET_BYTES] = [0xff; PACKET_BYTES];
+/// Long enough for anything in flight to arrive, should UDP lose the end marker.
 const DRAINED: Duration = Duration::from_millis(300);
 
 type SendPacket = Box<dyn FnMut(&[u8]) -> io::Result<()> + Send>;
@@ -92,17 +93,13 @@ fn udp(relay_delay_ms: Option<u64>) -> Result<Path> {
     })
 }
 
-/// On a stream, VDE puts two bytes of length before each packet.
+/// On a pipe, VDE puts two bytes of length before each packet.
 fn wirefilter(delay_ms: u64) -> Result<Path> {
-    let ((mut sender, input), (receiver, output)) = (UnixStream::pair()?, UnixStream::pair()?);
-    for buffered in [&sender, &output] {
-        socket2::SockRef::from(buffered).set_send_buffer_size(8 << 20)?;
-    }
-    receiver.set_read_timeout(Some(DRAINED))?;
+    let ((input, mut sender), (receiver, output)) = (io::pipe()?, io::pipe()?);
     let child = Command::new("wirefilter")
         .args(["-d", &delay_ms.to_string()])
-        .stdin(OwnedFd::from(input))
-        .stdout(OwnedFd::from(output))
+        .stdin(input)
+        .stdout(output)
         .stderr(Stdio::null())
         .spawn()
         .context("cannot run wirefilter; install vde-wirefilter")?;
@@ -129,6 +126,7 @@ fn send_steadily(send: &mut SendPacket, start: Instant, per_second: f64) -> io::
         send(&packet)?;
         sent += 1;
     }
+    send(&END)?;
     Ok(sent)
 }
 
@@ -144,6 +142,7 @@ fn measure(mut path: Path, per_second: f64) -> Result<String> {
         let mut packet = [0; PACKET_BYTES];
         loop {
             match (path.receive)(&mut packet) {
+                Ok(()) if packet == END => break,
                 Ok(()) => {}
                 Err(error) if error.kind() == ErrorKind::WouldBlock && sender.is_finished() => break,
                 Err(error) if error.kind() == ErrorKind::WouldBlock => continue,

@@ -25,7 +25,7 @@ pub(super) fn choose(table: &Table, options: &TraceOptions) -> Result<(Column, O
     let delay = match (&options.delay_column, named_like(&DELAY_NAMES).as_slice()) {
         (Some(name), _) => find(table, name)?,
         (None, &[only]) => only,
-        (None, []) if table.width == 1 => 0,
+        (None, []) if table.width == 1 && named_like(&TIME_NAMES).is_empty() => 0,
         (None, []) if table.width == 2 && !named_like(&TIME_NAMES).contains(&1) => {
             usize::from(named_time != Some(1))
         }
@@ -33,8 +33,10 @@ pub(super) fn choose(table: &Table, options: &TraceOptions) -> Result<(Column, O
     };
     // Of several times, such as sent and received, the first is taken as the time of sending.
     let time = named_time.or(named_like(&TIME_NAMES).into_iter().find(|&index| index != delay));
-    let first_may_be_time =
-        delay == 1 && table.width == 2 && (header.len() != 2 || unit_in(&header[0]).is_some());
+    // Beside a named delay, an unknown name without a unit may be a sequence number.
+    let first_may_be_time = delay == 1
+        && table.width == 2
+        && (named_like(&DELAY_NAMES).is_empty() || header.first().and_then(|name| unit_in(name)).is_some());
     let time = match (options.every, time) {
         (Some(_), _) if named_time.is_some() => return Err("give `time` or `every`, but not both".into()),
         (Some(_), _) => None,
@@ -73,10 +75,11 @@ fn find(table: &Table, wanted: &str) -> Result<usize, String> {
 }
 
 fn listing(table: &Table) -> String {
-    /// More names than this would bury the advice.
-    const MOST_NAMES: usize = 20;
-    let names = &table.header[..table.header.len().min(MOST_NAMES)];
-    let names = if names.is_empty() { String::new() } else { format!(": {}", names.join(", ")) };
+    /// More than this would bury the advice.
+    const MOST_CHARACTERS: usize = 300;
+    let names: String =
+        table.header.join(", ").chars().filter(|c| !c.is_control()).take(MOST_CHARACTERS).collect();
+    let names = if names.is_empty() { names } else { format!(": {names}") };
     format!("The columns are 1 to {}{names}", table.width)
 }
 

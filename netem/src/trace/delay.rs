@@ -6,6 +6,7 @@ use super::{columns, table::TextFile};
 use crate::{LinkError, link::units::LONGEST_TIME};
 
 const MILLISECOND: f64 = 1e6;
+const SECOND: u64 = 1_000_000_000;
 const TOO_WIDE: &str =
     "this row has more columns than the table. Name each column, and write decimals with a point";
 
@@ -70,6 +71,14 @@ impl DelayTrace {
             Ok(())
         })?;
 
+        let rises_like_times = table.width == 1
+            && delays.is_sorted()
+            && delays.last() >= Some(&SECOND)
+            && delays[0] < delays[delays.len() - 1];
+        if rises_like_times && options.delay_column.is_none() {
+            let advice = "For a Mahimahi trace use `capacity FILE`; if they are delays, add `column 1`";
+            return Err(file.error(format!("the numbers only rise, as times do. {advice}")));
+        }
         if delay_column.unit.is_none() && !plausible_as_milliseconds(&delays, 1.0, 5000.0) {
             return Err(
                 file.error("the delays may not be milliseconds. Add `unit s`, `unit ms` or `unit us`")

@@ -11,7 +11,9 @@ use std::{
 use crate::{LinkError, link::refuse};
 
 /// Holds a Mahimahi trace of 100 Mbit/s for a quarter of an hour.
-pub(super) const LARGEST_FILE: u64 = 64 << 20;
+const LARGEST_FILE: u64 = 64 << 20;
+/// Holds a thousand columns, and bounds the work on a file that is no table.
+const LONGEST_LINE: usize = 32 << 10;
 /// Enough lines to outnumber any title and comments.
 const SAMPLE_LINES: usize = 200;
 /// Keeps a line of a file that is not text from flooding the terminal.
@@ -62,7 +64,17 @@ impl<'a> TextFile<'a> {
         File::open(path)
             .and_then(|file| file.take(LARGEST_FILE).read_to_end(&mut bytes))
             .map_err(unreadable)?;
-        Ok(TextFile { path, text: encoding_rs::UTF_8.decode(&bytes).0.into_owned() })
+        let file = TextFile { path, text: encoding_rs::UTF_8.decode(&bytes).0.into_owned() };
+        let mut offset = 0;
+        for line in file.text.as_bytes().split(|byte| b"\r\n".contains(byte)) {
+            if line.len() > LONGEST_LINE {
+                return Err(
+                    file.error_at(offset, format!("this line is over the limit of {LONGEST_LINE} bytes"))
+                );
+            }
+            offset += line.len() + 1;
+        }
+        Ok(file)
     }
 
     pub fn error(&self, problem: impl Display) -> LinkError {
@@ -84,10 +96,10 @@ impl<'a> TextFile<'a> {
         let mut header_is_comment = true;
         let mut first_row = None;
         self.scan(delimiter, 0, |offset, cells| {
-            let is_comment = cells[0].starts_with('#');
+            let is_comment = is_a_comment(cells[0]);
             let labelled =
                 cells.len() == header.len() && cells.iter().any(|cell| cell.parse::<f64>().is_ok());
-            if !is_comment && (starts_like_a_number(cells[0]) || (labelled && !header_is_comment)) {
+            if !is_comment && (is_a_value(cells[0]) || (labelled && !header_is_comment)) {
                 first_row = Some((offset, cells.len()));
             } else if !is_comment || header_is_comment {
                 (header, header_is_comment) = (column_names(cells), is_comment);
@@ -163,8 +175,19 @@ impl<'a> TextFile<'a> {
     }
 }
 
-fn starts_like_a_number(cell: &str) -> bool {
-    cell.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit())
+/// A number, or a broken one that must be reported and not skipped as a title.
+fn is_a_value(cell: &str) -> bool {
+    let is_missing = ["na", "n/a", "null"].iter().any(|marker| cell.eq_ignore_ascii_case(marker));
+    let starts_with_digit = cell.trim_start_matches(['-', '+', '.']).starts_with(char::is_numeric);
+    starts_with_digit || cell.parse::<f64>().is_ok() || is_missing || is_a_spreadsheet_error(cell)
+}
+
+fn is_a_comment(cell: &str) -> bool {
+    cell.starts_with('#') && !is_a_spreadsheet_error(cell)
+}
+
+fn is_a_spreadsheet_error(cell: &str) -> bool {
+    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"].contains(&cell)
 }
 
 /// Drops a comment mark, and rejoins a unit that spaces split from its name, as in `delay (ms)`.
@@ -190,7 +213,7 @@ impl Table<'_> {
         mut visit: impl FnMut(&Row) -> Result<(), LinkError>,
     ) -> Result<(), LinkError> {
         self.file.scan(self.delimiter, self.start, |offset, cells| {
-            if !cells[0].starts_with('#') {
+            if !is_a_comment(cells[0]) {
                 visit(&Row { table: self, cells, offset })?;
             }
             Ok(true)
