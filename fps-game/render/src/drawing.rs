@@ -17,17 +17,22 @@ pub const CLEAR: Colour = Vec4::ZERO;
 pub const BLACK: Colour = rgb(0, 0, 0);
 pub const WHITE: Colour = rgb(255, 255, 255);
 
-/// A corner of something textured and lit.
+/// A corner of something textured.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct SurfaceVertex {
     pub position: Vec3,
-    pub tile_at: Vec2,
-    pub light_at: Vec2,
+    /// In the tile, or for the ground and the sky in texels of the light map.
+    pub at: Vec2,
+    /// The brightness, or for the sky how near the horizon it is.
+    pub light: f32,
     /// Colours the parts of the tile that are painted to take it.
     pub tint: Vec3,
     pub tile: u32,
 }
+
+/// Anticlockwise from the front.
+pub type Quad = [SurfaceVertex; 4];
 
 /// A corner of something unlit.
 #[repr(C)]
@@ -63,18 +68,28 @@ impl Placement {
     }
 }
 
-/// Which vertices a draw takes, and how it treats them. Greater depths are nearer.
+/// How a draw treats its vertices. Greater depths are nearer.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
-    /// [`Drawing::surfaces`].
-    Figure,
-    /// The level's own vertices.
-    Level,
+    Tiled,
+    Ground,
     Sky,
-    /// [`Drawing::flats`], hiding whatever is later drawn behind them.
+    /// Blended, and hiding whatever is later drawn behind it.
     Solid,
-    /// [`Drawing::flats`], leaving depth alone.
+    /// Blended, leaving depth alone.
     Effect,
+    /// An effect that is masked by the glyph atlas.
+    Text,
+}
+
+impl Style {
+    /// In the order of their numbers.
+    pub const ALL: [Self; 6] = [Self::Tiled, Self::Ground, Self::Sky, Self::Solid, Self::Effect, Self::Text];
+
+    /// Whether it draws [`Drawing::flats`] rather than [`Drawing::surfaces`].
+    pub fn is_flat(self) -> bool {
+        matches!(self, Self::Solid | Self::Effect | Self::Text)
+    }
 }
 
 pub struct Draw {

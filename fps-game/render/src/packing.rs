@@ -1,26 +1,27 @@
-//! Packs rectangles into an area of fixed width, keeping it low.
+//! Packs a few rectangles into an area of fixed width, keeping it low.
 
 use std::cmp::Reverse;
 
 use glam::{UVec2, uvec2};
 
-/// Corners lie on the grid of H.264's transform blocks, so that no block spans two rectangles.
-pub const GRID: u32 = 8;
-
 /// The top-left corner of each rectangle, and the height of them all. None may be wider than `width`.
 pub fn pack(sizes: &[UVec2], width: u32) -> (Vec<UVec2>, u32) {
+    // Upright ones would find no room left, so they go first, and then the largest.
     let mut order: Vec<_> = (0..sizes.len()).collect();
-    order.sort_by_key(|&index| Reverse(sizes[index].max_element()));
-    let mut skyline = vec![0; (width / GRID) as usize];
+    order.sort_by_key(|&index| Reverse((sizes[index].y > sizes[index].x, sizes[index].element_product())));
     let mut corners = vec![UVec2::ZERO; sizes.len()];
+    let mut taken = vec![(UVec2::ZERO, UVec2::ZERO)];
     for index in order {
-        let span = sizes[index].x.div_ceil(GRID) as usize;
-        let (top, column) = (skyline.windows(span).zip(0..))
-            .map(|(columns, first)| (columns.iter().copied().fold(0, u32::max), first))
-            .min()
+        let size = sizes[index];
+        let is_free =
+            |at: &UVec2| taken.iter().all(|&(min, max)| at.cmpge(max).any() || (at + size).cmple(min).any());
+        corners[index] = (taken.iter())
+            .flat_map(|(_, beside)| taken.iter().map(|(_, below)| uvec2(beside.x, below.y)))
+            .filter(|at| at.x + size.x <= width)
+            .filter(is_free)
+            .min_by_key(|at| (at.y, at.x))
             .expect("no rectangle is wider than the area");
-        skyline[column..column + span].fill(top + sizes[index].y.next_multiple_of(GRID));
-        corners[index] = uvec2(column as u32 * GRID, top);
+        taken.push((corners[index], corners[index] + size));
     }
-    (corners, skyline.into_iter().fold(0, u32::max))
+    (corners, taken.iter().fold(0, |height, (_, max)| height.max(max.y)))
 }

@@ -3,13 +3,13 @@
 use farshot_protocol::picture::{Aim, Layout, Pixels};
 use farshot_world::map::Map;
 use farshot_world::pose::{Figure, Pose};
-use farshot_world::scene::{Actor, Camera, Hud, Scene};
+use farshot_world::scene::{Actor, Camera, HeldWeapon, Hud, Scene};
 use fontdue::{Font, FontSettings};
 use glam::Vec3;
 
 use crate::drawing::Drawing;
 use crate::gpu::Gpu;
-use crate::level::Level;
+use crate::level;
 use crate::overlay::{Arrangement, Glyphs};
 use crate::world::{View, World};
 use crate::{AdapterInfo, Error, Framing};
@@ -37,11 +37,11 @@ impl Renderer {
     pub(crate) fn with_samples(map: &Map, samples: fn(&AdapterInfo) -> u32) -> Result<Self, Error> {
         let font = Font::from_bytes(epaint_default_fonts::HACK_REGULAR, FontSettings::default())
             .expect("the embedded font is valid");
-        let level = Level::new(map, &font);
+        let (level, images) = level::build(map, &font);
         let framing = Framing { visible: Framing::SMALLEST, warp_margin: None };
         let mut renderer = Self {
-            gpu: Gpu::new(&level, samples)?,
-            world: World::new(map, &level),
+            gpu: Gpu::new(&images, samples)?,
+            world: World::new(map, level),
             glyphs: Glyphs::new(font),
             arrangement: Arrangement::new(framing),
             drawing: Drawing::default(),
@@ -83,7 +83,7 @@ fn rehearsal() -> Scene {
         actors: vec![Actor { pose, slot: 0 }],
         wrecks: Vec::new(),
         shots: Vec::new(),
-        weapon: None,
+        weapon: Some(HeldWeapon { since_fired: None, reloading: None, stride: 0.0, pace: 0.0 }),
         hud: Hud::default(),
         rewind: None,
         latency_patch: None,

@@ -5,14 +5,13 @@ mod target;
 mod textures;
 
 use farshot_protocol::picture::{Pixels, Size};
-use wgpu::util::DeviceExt;
 
 use self::pipelines::Pipelines;
 use self::target::Target;
 use self::textures::Textures;
 use crate::Error;
-use crate::drawing::{Drawing, Style};
-use crate::level::Level;
+use crate::drawing::Drawing;
+use crate::level::Images;
 use crate::overlay::NewGlyph;
 
 /// The world takes the depths below this, and the overlay those above.
@@ -54,15 +53,14 @@ pub struct Gpu {
     samples: u32,
     pipelines: Pipelines,
     textures: Textures,
-    level_vertices: wgpu::Buffer,
     /// A frame's placements, surfaces and flats, one after another.
-    frame_vertices: wgpu::Buffer,
+    vertices: wgpu::Buffer,
     target: Option<Target>,
 }
 
 impl Gpu {
     /// `samples` gives the samples per pixel for the adapter that was found: 1 or 4.
-    pub fn new(level: &Level, samples: fn(&AdapterInfo) -> u32) -> Result<Self, Error> {
+    pub fn new(images: &Images, samples: fn(&AdapterInfo) -> u32) -> Result<Self, Error> {
         let (adapter, info) = find_adapter()?;
         let descriptor = wgpu::DeviceDescriptor {
             required_limits: wgpu::Limits::downlevel_defaults().using_resolution(adapter.limits()),
@@ -72,18 +70,13 @@ impl Gpu {
         let (device, queue) =
             pollster::block_on(adapter.request_device(&descriptor)).map_err(Error::device)?;
         let samples = samples(&info);
-        let textures = Textures::new(&device, &queue, level, info.is_software);
+        let textures = Textures::new(&device, &queue, images, info.is_software);
         Ok(Self {
             adapter: info,
             samples,
             pipelines: Pipelines::new(&device, &textures.layout, samples),
             textures,
-            level_vertices: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("level"),
-                contents: bytemuck::cast_slice(&level.vertices),
-                usage: wgpu::BufferUsages::VERTEX,
-            }),
-            frame_vertices: vertex_buffer(&device, 1 << 19),
+            vertices: vertex_buffer(&device, 1 << 19),
             target: None,
             device,
             queue,
@@ -103,19 +96,15 @@ impl Gpu {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let mut pass = target.begin(&mut encoder);
         pass.set_bind_group(0, &self.textures.group, &[]);
-        pass.set_vertex_buffer(1, self.frame_vertices.slice(placements..));
+        pass.set_vertex_buffer(1, self.vertices.slice(placements..));
         pass.set_viewport(0.0, 0.0, world.width as f32, world.height as f32, 0.0, DEPTH_SPLIT);
         pass.set_scissor_rect(0, 0, world.width, world.height);
         let mut style = None;
         for (draw, placement) in drawing.draws.iter().zip(0..) {
             if style.replace(draw.style) != Some(draw.style) {
                 pass.set_pipeline(self.pipelines.of(draw.style));
-                let vertices = match draw.style {
-                    Style::Figure => self.frame_vertices.slice(surfaces..),
-                    Style::Level | Style::Sky => self.level_vertices.slice(..),
-                    Style::Solid | Style::Effect => self.frame_vertices.slice(flats..),
-                };
-                pass.set_vertex_buffer(0, vertices);
+                let start = if draw.style.is_flat() { flats } else { surfaces };
+                pass.set_vertex_buffer(0, self.vertices.slice(start..));
             }
             if let Some(clip) = draw.clip {
                 pass.set_viewport(0.0, 0.0, picture.width as f32, picture.height as f32, DEPTH_SPLIT, 1.0);
@@ -127,7 +116,7 @@ impl Gpu {
         target.read(&self.device, &self.queue, encoder)
     }
 
-    /// Where the placements, the surfaces and the flats start in `frame_vertices`.
+    /// Where the placements, the surfaces and the flats start in `vertices`.
     fn upload(&mut self, drawing: &Drawing) -> [u64; 3] {
         let parts: [&[u8]; 3] = [
             bytemuck::cast_slice(&drawing.placements),
@@ -135,10 +124,10 @@ impl Gpu {
             bytemuck::cast_slice(&drawing.flats),
         ];
         let bytes = parts.concat();
-        if bytes.len() as u64 > self.frame_vertices.size() {
-            self.frame_vertices = vertex_buffer(&self.device, 2 * bytes.len() as u64);
+        if bytes.len() as u64 > self.vertices.size() {
+            self.vertices = vertex_buffer(&self.device, 2 * bytes.len() as u64);
         }
-        self.queue.write_buffer(&self.frame_vertices, 0, &bytes);
+        self.queue.write_buffer(&self.vertices, 0, &bytes);
         [0, parts[0].len(), parts[0].len() + parts[1].len()].map(|offset| offset as u64)
     }
 }

@@ -8,7 +8,7 @@ use crate::drawing::{FlatVertex, Placement, Style, SurfaceVertex};
 const SURFACE: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     array_stride: size_of::<SurfaceVertex>() as u64,
     step_mode: wgpu::VertexStepMode::Vertex,
-    attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x2, 2 => Float32x2, 3 => Float32x3, 4 => Uint32],
+    attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x2, 2 => Float32, 3 => Float32x3, 4 => Uint32],
 };
 
 const FLAT: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
@@ -23,12 +23,7 @@ const PLACEMENT: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     attributes: &vertex_attr_array![5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Float32],
 };
 
-pub struct Pipelines {
-    surface: wgpu::RenderPipeline,
-    sky: wgpu::RenderPipeline,
-    solid: wgpu::RenderPipeline,
-    effect: wgpu::RenderPipeline,
-}
+pub struct Pipelines([wgpu::RenderPipeline; Style::ALL.len()]);
 
 impl Pipelines {
     pub fn new(device: &wgpu::Device, textures: &wgpu::BindGroupLayout, samples: u32) -> Self {
@@ -37,8 +32,15 @@ impl Pipelines {
             bind_group_layouts: &[Some(textures)],
             ..Default::default()
         });
-        let pipeline = |style, fragment| {
-            let flat = matches!(style, Style::Solid | Style::Effect);
+        Self(Style::ALL.map(|style| {
+            let flat = style.is_flat();
+            let fragment = match style {
+                Style::Tiled => "tiled_fragment",
+                Style::Ground => "ground_fragment",
+                Style::Sky => "sky_fragment",
+                Style::Solid | Style::Effect => "plain_fragment",
+                Style::Text => "text_fragment",
+            };
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(fragment),
                 layout: Some(&layout),
@@ -48,13 +50,10 @@ impl Pipelines {
                     compilation_options: Default::default(),
                     buffers: &[Some(if flat { FLAT } else { SURFACE }), Some(PLACEMENT)],
                 },
-                primitive: wgpu::PrimitiveState {
-                    cull_mode: (!flat).then_some(wgpu::Face::Back),
-                    ..Default::default()
-                },
+                primitive: Default::default(),
                 depth_stencil: Some(wgpu::DepthStencilState {
                     format: DEPTH_FORMAT,
-                    depth_write_enabled: Some(!matches!(style, Style::Sky | Style::Effect)),
+                    depth_write_enabled: Some(matches!(style, Style::Tiled | Style::Ground | Style::Solid)),
                     depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
                     stencil: Default::default(),
                     bias: Default::default(),
@@ -73,21 +72,10 @@ impl Pipelines {
                 multiview_mask: None,
                 cache: None,
             })
-        };
-        Self {
-            surface: pipeline(Style::Level, "surface_fragment"),
-            sky: pipeline(Style::Sky, "sky_fragment"),
-            solid: pipeline(Style::Solid, "solid_fragment"),
-            effect: pipeline(Style::Effect, "effect_fragment"),
-        }
+        }))
     }
 
     pub fn of(&self, style: Style) -> &wgpu::RenderPipeline {
-        match style {
-            Style::Figure | Style::Level => &self.surface,
-            Style::Sky => &self.sky,
-            Style::Solid => &self.solid,
-            Style::Effect => &self.effect,
-        }
+        &self.0[style as usize]
     }
 }

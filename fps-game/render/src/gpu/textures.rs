@@ -3,7 +3,7 @@
 use glam::UVec2;
 use wgpu::util::{DeviceExt, TextureDataOrder};
 
-use crate::level::{Level, TILE_MIPS, TILE_SIDE, Tile};
+use crate::level::{Images, TILE_MIPS, TILE_SIDE, Tile};
 use crate::overlay::{GLYPH_ATLAS_SIDE, NewGlyph};
 
 pub struct Textures {
@@ -13,7 +13,7 @@ pub struct Textures {
 }
 
 impl Textures {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, level: &Level, is_software: bool) -> Self {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, images: &Images, is_software: bool) -> Self {
         let filled = |descriptor, texels: &[[u8; 4]]| {
             device.create_texture_with_data(
                 queue,
@@ -24,8 +24,8 @@ impl Textures {
         };
         let rgba = wgpu::TextureFormat::Rgba8Unorm;
         let tiles =
-            filled(describe(rgba, UVec2::splat(TILE_SIDE), Tile::ALL.len() as u32, TILE_MIPS), &level.tiles);
-        let light = filled(describe(rgba, level.light.size, 1, 1), &level.light.texels);
+            filled(describe(rgba, UVec2::splat(TILE_SIDE), Tile::ALL.len() as u32, TILE_MIPS), &images.tiles);
+        let light = filled(describe(rgba, images.light.size(), 1, 1), &images.light.texels);
         let glyphs = device.create_texture(&describe(
             wgpu::TextureFormat::R8Unorm,
             UVec2::splat(GLYPH_ATLAS_SIDE),
@@ -46,7 +46,6 @@ impl Textures {
             ..bilinear.clone()
         };
         let tile_sampler = device.create_sampler(if is_software { &bilinear } else { &anisotropic });
-        let light_sampler = device.create_sampler(&bilinear);
 
         let texture = |view_dimension| wgpu::BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Float { filterable: true },
@@ -59,7 +58,6 @@ impl Textures {
             (texture(wgpu::TextureViewDimension::D2Array), wgpu::BindingResource::TextureView(&views[0])),
             (sampler, wgpu::BindingResource::Sampler(&tile_sampler)),
             (texture(wgpu::TextureViewDimension::D2), wgpu::BindingResource::TextureView(&views[1])),
-            (sampler, wgpu::BindingResource::Sampler(&light_sampler)),
             (texture(wgpu::TextureViewDimension::D2), wgpu::BindingResource::TextureView(&views[2])),
         ];
         let visibility = wgpu::ShaderStages::FRAGMENT;

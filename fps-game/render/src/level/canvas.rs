@@ -93,7 +93,7 @@ impl Canvas {
                 let column = (x - start) * (metrics.width + weight) / width;
                 let under = &row[column.saturating_sub(weight)..(column + 1).min(metrics.width)];
                 let ink: f32 = under.iter().map(|&ink| f32::from(ink) / 255.0).sum();
-                blend(texel, paint, ink / 4.0);
+                blend(texel, paint, ink / 1.2);
             });
         }
     }

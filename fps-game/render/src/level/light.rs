@@ -1,99 +1,72 @@
-//! The light map: sun, shadows and ambient occlusion, worked out once for every face of the level.
+//! Sun, shadows and ambient occlusion, worked out once for every face of the level.
 
 use farshot_world::map::Block;
-use glam::{UVec2, Vec2, Vec3, Vec3A, uvec2, vec2, vec3};
+use glam::{UVec2, Vec2, Vec3, Vec3A, uvec2, vec3};
 
-use super::Face;
+use super::face::Face;
 use crate::drawing::ease;
 
 /// Towards the sun.
 pub const SUN: Vec3 = vec3(0.52, 0.74, 0.427);
-const SUNLIGHT: Vec3 = vec3(0.56, 0.48, 0.33);
-const SKYLIGHT: Vec3 = vec3(0.58, 0.65, 0.76);
+/// The brightness that a full value in the ground's light map stands for. The shader has the same number.
+pub const BRIGHTEST: f32 = 1.25;
+const SUNLIGHT: f32 = 0.5;
+const SKYLIGHT: f32 = 0.67;
 /// From the sunlit floor onto upright faces, which keeps the shaded half of the map readable.
-const BOUNCE: Vec3 = vec3(0.14, 0.1, 0.03);
-/// What a white texel stands for. The shader has the same number.
-const BRIGHTEST: f32 = 1.5;
+const BOUNCE: f32 = 0.11;
 /// How far a block darkens the surfaces around it, in metres.
 const OCCLUSION_REACH: f32 = 1.3;
-/// Texels that share one search for the blocks near them.
+/// The share of the sky's light that a block takes from a point that touches it.
+const OCCLUSION: f32 = 0.34;
+/// Samples that share one search for the blocks near them.
 const RUN: usize = 16;
 
-pub struct LightMap {
-    pub size: UVec2,
-    pub texels: Vec<[u8; 4]>,
+/// Values at the corners of a grid of cells, row by row.
+pub struct Samples {
+    pub cells: UVec2,
+    values: Vec<f32>,
 }
 
-/// A rectangle of the light map.
-#[derive(Clone, Copy)]
-pub struct Area {
-    corner: UVec2,
-    size: UVec2,
-    whole: Vec2,
-}
-
-impl Area {
-    /// The texture coordinate of a fraction of the way between the centres of its outermost texels.
-    pub fn at(self, fraction: Vec2) -> Vec2 {
-        (self.corner.as_vec2() + 0.5 + fraction * (self.size - 1).as_vec2()) / self.whole
-    }
-}
-
-impl LightMap {
-    pub const WIDTH: u32 = 1024;
-
-    pub(super) fn new(height: u32) -> Self {
-        // A software sampler wraps a power of two with a mask, and anything else with a division.
-        let size = uvec2(Self::WIDTH, height.next_power_of_two());
-        Self { size, texels: vec![[0; 4]; size.element_product() as usize] }
-    }
-
-    pub(super) fn area(&self, corner: UVec2, size: UVec2) -> Area {
-        Area { corner, size, whole: self.size.as_vec2() }
-    }
-
-    /// Sets each texel, row by row, from its fraction across and down `area`.
-    pub(super) fn fill(&mut self, area: Area, mut colour: impl FnMut(Vec2) -> Vec3) {
-        let step = (area.size - 1).as_vec2().recip();
-        for row in 0..area.size.y {
-            let start = ((area.corner.y + row) * Self::WIDTH + area.corner.x) as usize;
-            for (column, texel) in self.texels[start..][..area.size.x as usize].iter_mut().enumerate() {
-                let colour = colour(vec2(column as f32, row as f32) * step) * 255.0 + 0.5;
-                *texel = [colour.x as u8, colour.y as u8, colour.z as u8, 255];
-            }
+impl Samples {
+    /// `value` takes the column and the fraction across and down.
+    pub fn new(cells: UVec2, mut value: impl FnMut(usize, Vec2) -> f32) -> Self {
+        let corners = (0..=cells.y).flat_map(|y| (0..=cells.x).map(move |x| uvec2(x, y)));
+        Self {
+            cells,
+            values: corners.map(|at| value(at.x as usize, at.as_vec2() / cells.as_vec2())).collect(),
         }
     }
 
-    pub(super) fn bake(&mut self, area: Area, face: &Face, blocks: &[Block]) {
-        let normal = face.side.normal;
-        let sunlight = SUNLIGHT * normal.dot(SUN).max(0.0).sqrt();
-        let ambient = SKYLIGHT * (1.0 - 0.06 * normal.x.abs()) + BOUNCE * (1.0 - normal.y);
-        let texel = face.size().x / (area.size.x - 1) as f32;
-        let occluders: Vec<_> = blocks.iter().filter_map(|block| Occluder::new(block, face)).collect();
-        let mut nearby: Vec<&Occluder> = Vec::new();
-        let mut column = 0;
-        self.fill(area, |at| {
-            let point = Vec3A::from(face.point(at));
-            column = if at.x == 0.0 { 0 } else { column + 1 };
-            if column % RUN == 0 {
-                let end = point + Vec3A::from(face.side.right) * texel * RUN as f32;
-                nearby.clear();
-                nearby.extend(occluders.iter().filter(|occluder| occluder.affects(point, end)));
-            }
-            let (sun, sky) = nearby.iter().fold((1.0_f32, 1.0), |(sun, sky), occluder| {
-                (sun.min(occluder.sun_past(point, texel)), sky * occluder.sky_past(point))
-            });
-            (ambient * sky + sunlight * sun * (0.5 + 0.5 * sky)) / BRIGHTEST
-        });
+    pub fn at(&self, corner: UVec2) -> f32 {
+        self.values[(corner.y * (self.cells.x + 1) + corner.x) as usize]
     }
+}
+
+/// The brightness of `face` about every `spacing` metres, times `finish` at that point.
+pub fn bake(face: &Face, spacing: f32, blocks: &[Block], finish: impl Fn(Vec3) -> f32) -> Samples {
+    let normal = face.side.normal;
+    let sunlight = SUNLIGHT * normal.dot(SUN).max(0.0).sqrt();
+    let ambient = SKYLIGHT * (1.0 - 0.07 * normal.x.abs()) + BOUNCE * (1.0 - normal.y);
+    let occluders: Vec<_> = blocks.iter().filter_map(|block| Occluder::new(block, face)).collect();
+    let mut nearby: Vec<&Occluder> = Vec::new();
+    Samples::new((face.size() / spacing).ceil().as_uvec2(), |column, at| {
+        let point = Vec3A::from(face.point(at));
+        if column % RUN == 0 {
+            let end = point + Vec3A::from(face.side.right) * spacing * RUN as f32;
+            nearby.clear();
+            nearby.extend(occluders.iter().filter(|occluder| occluder.affects(point, end)));
+        }
+        let (sun, sky) = nearby.iter().fold((1.0_f32, 1.0), |(sun, sky), occluder| {
+            (sun.min(occluder.sun_past(point, spacing)), sky * occluder.sky_past(point))
+        });
+        (ambient * sky + sunlight * sun * (0.5 + 0.5 * sky)) * finish(point.into())
+    })
 }
 
 /// The part of a block that is in front of a face.
 struct Occluder {
     min: Vec3A,
     max: Vec3A,
-    /// The share of the sky that it hides from a point that touches it.
-    strength: f32,
     reach: f32,
 }
 
@@ -104,7 +77,7 @@ impl Occluder {
         let max = Vec3::select(normal.cmplt(Vec3::ZERO), block.max.min(plane), block.max);
         let height = (max - min).dot(normal.abs());
         let reach = (height * 0.8).min(OCCLUSION_REACH);
-        (height > 0.01).then_some(Self { min: min.into(), max: max.into(), strength: 0.36, reach })
+        (height > 0.01).then_some(Self { min: min.into(), max: max.into(), reach })
     }
 
     /// Whether it may darken any point between these two.
@@ -115,33 +88,42 @@ impl Occluder {
     }
 
     /// The length of the sun's ray inside the box goes through zero at the shadow's edge, so easing it over a
-    /// texel or two gives a smooth edge from one ray.
-    fn sun_past(&self, point: Vec3A, texel: f32) -> f32 {
+    /// sample or two gives a smooth edge from one ray.
+    fn sun_past(&self, point: Vec3A, spacing: f32) -> f32 {
         let slope = Vec3A::from(SUN).recip();
         let enters = ((self.min - point) * slope).max_element();
         let leaves = ((self.max - point) * slope).min_element();
-        if leaves < 0.001 { 1.0 } else { 1.0 - ease(-2.2 * texel, 2.2 * texel, leaves - enters) }
+        if leaves < 0.001 { 1.0 } else { 1.0 - ease(-3.0 * spacing, 3.0 * spacing, leaves - enters) }
     }
 
     fn sky_past(&self, point: Vec3A) -> f32 {
         let nearness = (1.0 - point.distance(point.clamp(self.min, self.max)) / self.reach).max(0.0);
-        1.0 - self.strength * nearness * nearness
+        1.0 - OCCLUSION * nearness * nearness
     }
 }
 
-/// A run of greys in the light map, from which moving things take their light.
-#[derive(Clone, Copy)]
-pub struct Ramp(Area);
+/// The texture of the ground's light and the sky's clouds. A texel holds the four corners of one cell.
+pub struct LightMap {
+    pub texels: Vec<[u8; 4]>,
+}
 
-impl Ramp {
-    pub const SIZE: UVec2 = uvec2(16, 2);
+impl LightMap {
+    pub const WIDTH: u32 = 1024;
 
-    pub(super) fn new(light: &mut LightMap, area: Area) -> Self {
-        light.fill(area, |at| Vec3::splat(at.x));
-        Self(area)
+    pub fn size(&self) -> UVec2 {
+        uvec2(Self::WIDTH, self.texels.len() as u32 / Self::WIDTH)
     }
 
-    pub fn at(self, brightness: f32) -> Vec2 {
-        self.0.at(vec2((brightness / BRIGHTEST).clamp(0.0, 1.0), 0.5))
+    /// Appends values from 0 to 1, and gives the place in the texture of a fraction across and down them.
+    pub fn add(&mut self, samples: &Samples) -> impl Fn(Vec2) -> Vec2 + use<> {
+        let (top, cells) = (self.size().y, samples.cells);
+        for y in 0..cells.y {
+            let corners = |x| {
+                [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|corner| samples.at(uvec2(x, y) + corner))
+            };
+            self.texels.extend((0..cells.x).map(|x| corners(x).map(|value| (value * 255.0 + 0.5) as u8)));
+            self.texels.resize(((top + y + 1) * Self::WIDTH) as usize, [0; 4]);
+        }
+        move |fraction| fraction * cells.as_vec2() + Vec2::Y * top as f32
     }
 }

@@ -14,9 +14,12 @@ const PALE: Paint = [232, 236, 236, 0];
 const GLOW: Paint = [150, 244, 255, 0];
 const TINTED: Paint = [222, 222, 222, 255];
 
+/// These two use only part of their tiles. Stretched texels would make the sampler pick a blurrier copy.
+pub const PILLAR_WIDTH: usize = 64;
+pub const SIGN_HEIGHT: usize = 86;
+
 #[derive(Clone, Copy)]
 pub enum Tile {
-    Floor,
     Wall,
     Gate,
     Sign,
@@ -37,21 +40,19 @@ pub enum Tile {
 
 impl Tile {
     /// In the order of their numbers.
-    pub const ALL: [Self; 17] = {
+    pub const ALL: [Self; 16] = {
         use Tile::*;
         [
-            Floor, Wall, Gate, Sign, Pillar, Bunker, Container, Crate, Barrier, Kerb, Tower, Cap, Armour,
-            Visor, Chest, Vents, Frame,
+            Wall, Gate, Sign, Pillar, Bunker, Container, Crate, Barrier, Kerb, Tower, Cap, Armour, Visor,
+            Chest, Vents, Frame,
         ]
     };
 }
 
-pub fn paint_all(font: &Font) -> Vec<Paint> {
-    let stains = Noise::new(4, 4);
+pub fn paint_all(font: &Font, stains: &Noise) -> Vec<Paint> {
     let mut texels = Vec::new();
     for tile in Tile::ALL {
         let (mut canvas, wear) = match tile {
-            Tile::Floor => (floor(), 8.0),
             Tile::Wall => (wall(), 7.0),
             Tile::Gate => (gate(), 8.0),
             Tile::Sign => (sign(font), 4.0),
@@ -69,24 +70,10 @@ pub fn paint_all(font: &Font) -> Vec<Paint> {
             Tile::Vents => (vents(), 4.0),
             Tile::Frame => (frame(), 5.0),
         };
-        canvas.weather(&stains, wear);
+        canvas.weather(stains, wear);
         canvas.finish(&mut texels);
     }
     texels
-}
-
-fn floor() -> Canvas {
-    let mut canvas = Canvas::new([118, 115, 108, 0]);
-    for (x, y, percent) in [(0, 0, 100), (128, 0, 93), (0, 128, 95), (128, 128, 102)] {
-        let slab = [x + 1, y + 1, x + 127, y + 127];
-        canvas.fill(slab, [172, 168, 158, 0]);
-        canvas.shade(slab, 104 * percent / 100);
-        canvas.shade([x + 4, y + 4, x + 124, y + 124], 96);
-    }
-    canvas.shape([112, 112, 144, 144], [116, 122, 124, 0], |at| {
-        ((at - 128.0).abs().element_sum() - 13.0) * 0.7
-    });
-    canvas
 }
 
 fn wall() -> Canvas {
@@ -122,19 +109,18 @@ fn gate() -> Canvas {
 
 fn sign(font: &Font) -> Canvas {
     let mut canvas = Canvas::new(STEEL);
-    canvas.raise(WHOLE, 4);
-    canvas.fill([6, 22, 250, 234], [28, 36, 44, 0]);
-    canvas.letter([24, 62, 236, 170], font, "FARSHOT", PALE);
-    canvas.fill([24, 190, 231, 202], YELLOW);
+    canvas.fill([6, 6, 250, SIGN_HEIGHT - 6], [28, 36, 44, 0]);
+    canvas.letter([24, 20, 236, 56], font, "FARSHOT", PALE);
+    canvas.fill([24, 63, 231, 67], YELLOW);
     canvas
 }
 
 fn pillar() -> Canvas {
     let mut canvas = Canvas::new(STEEL);
-    canvas.plate([26, 22, 230, 196], 2, CONCRETE);
-    canvas.fill([100, 34, 156, 120], DARK);
-    canvas.fill([114, 38, 142, 116], GLOW);
-    canvas.fill([26, 172, 230, 184], YELLOW);
+    canvas.plate([6, 20, PILLAR_WIDTH - 6, 204], 2, CONCRETE);
+    canvas.fill([25, 34, 39, 120], DARK);
+    canvas.fill([29, 38, 35, 116], GLOW);
+    canvas.fill([6, 176, PILLAR_WIDTH - 6, 188], YELLOW);
     canvas.plate([0, 0, 256, 14], 2, DARK);
     canvas.plate([0, 222, 256, 256], 2, [62, 70, 78, 0]);
     canvas
@@ -210,9 +196,7 @@ fn barrier() -> Canvas {
 
 fn kerb() -> Canvas {
     let mut canvas = Canvas::new(CONCRETE);
-    canvas.fill([0, 0, 128, 256], YELLOW);
-    canvas.shade([0, 0, 256, 20], 82);
-    canvas.shade([0, 236, 256, 256], 82);
+    canvas.stripes(WHOLE, 128.0, YELLOW);
     canvas
 }
 

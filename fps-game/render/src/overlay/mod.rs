@@ -17,10 +17,12 @@ use self::painter::Painter;
 use self::piece::{Piece, Spot};
 use crate::Framing;
 use crate::drawing::{Drawing, Placement, Style};
-use crate::packing::{GRID, pack};
+use crate::packing::pack;
 
 /// A sprite's painting carries on this far around it, so that chroma and filters pick up nothing foreign.
 const GUARD: u32 = 2;
+/// Cells lie on the grid of H.264's transform blocks, so that no block spans two of them.
+const GRID: u32 = 8;
 
 /// Where every piece goes in pictures of one framing, whether or not a scene shows it.
 pub struct Arrangement {
@@ -41,7 +43,7 @@ impl Arrangement {
             let mut sizes = spots.map(|spot| cell_size(&spot) * uvec2(if spot.opaque { 1 } else { 2 }, 1));
             // These two are never shown together.
             sizes[weapon] = sizes[weapon].max(sizes[scoreboard]);
-            sizes[scoreboard] = uvec2(GRID, 0);
+            sizes[scoreboard] = UVec2::ZERO;
             let (corners, height) = pack(&sizes, picture.width);
             let top = picture.height.next_multiple_of(GRID);
             cells.extend(corners.iter().map(|corner| corner + uvec2(0, top)));
@@ -66,15 +68,17 @@ impl Arrangement {
             if vertices.is_empty() {
                 continue;
             }
+            // Only opaque pieces have text, and the others are spared the cost of its mask.
+            let style = if spot.opaque { Style::Text } else { Style::Solid };
             let target = rect(spot.corner, spot.size);
             let Some(&cell) = self.cells.get(index) else {
                 let placement = Placement::colour(self.to_clip(index, spot.corner, spot.size));
-                drawing.draw(Style::Solid, vertices, placement, Some(target));
+                drawing.draw(style, vertices, placement, Some(target));
                 continue;
             };
             let mut draw_in = |cell: UVec2, placement: fn(Mat4) -> Placement| {
                 let placement = placement(self.to_clip(index, cell + GUARD, spot.source));
-                drawing.draw(Style::Solid, vertices.clone(), placement, Some(rect(cell, cell_size(spot))));
+                drawing.draw(style, vertices.clone(), placement, Some(rect(cell, cell_size(spot))));
                 rect(cell + GUARD, spot.source)
             };
             let source = draw_in(cell, Placement::colour);

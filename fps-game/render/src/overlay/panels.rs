@@ -82,14 +82,13 @@ pub fn rewind(painter: &mut Painter, caption: &str) {
     let width = painter.size().x;
     painter.background(PANEL);
     for ((label, colour), x) in LEGEND.into_iter().zip([10.0, 74.0, 144.0, 194.0]) {
-        painter.fill([x, 4.0, x + 8.0, 12.0], colour);
-        painter.text(label, vec2(x + 12.0, 12.0), LEFT, 11.0, WHITE);
+        painter.fill([x, 2.0, x + 8.0, 10.0], colour);
+        painter.text(label, vec2(x + 12.0, 10.0), LEFT, 11.0, WHITE);
     }
-    painter.fill([6.0, 16.0, width - 6.0, 17.0], TROUGH);
     let columns = painter.columns(width - 8.0, 11.0);
     let (first, second) = two_lines(caption, columns);
-    let baseline = if second.is_empty() { 34.0 } else { 28.0 };
-    for (line, baseline) in [(first, baseline), (second, 40.0)] {
+    let baseline = if second.is_empty() { 27.0 } else { 22.0 };
+    for (line, baseline) in [(first, baseline), (second, 33.0)] {
         painter.text(&shortened(line, columns), vec2(width / 2.0, baseline), CENTRE, 11.0, WHITE);
     }
 }

@@ -92,8 +92,8 @@ impl Piece {
             Self::Score => panel(vec2(116.0, 20.0), top, vec2(0.0, 8.0)),
             Self::Health => panel(vec2(116.0, 20.0), Vec2::Y, vec2(10.0, -10.0)),
             Self::Ammunition => panel(vec2(76.0, 20.0), Vec2::ONE, vec2(-10.0, -10.0)),
-            Self::Banner => panel(vec2(220.0, 20.0), top, vec2(0.0, 82.0)),
-            Self::Rewind => panel(vec2(236.0, 44.0), top, vec2(0.0, 32.0)),
+            Self::Banner => panel(vec2(220.0, 20.0), top, vec2(0.0, 76.0)),
+            Self::Rewind => panel(vec2(236.0, 36.0), top, vec2(0.0, 32.0)),
             Self::Scoreboard => panel(vec2(332.0, 124.0), Vec2::splat(0.5), vec2(0.0, -8.0)),
             Self::LatencyPatch => {
                 let size = UVec2::splat(PATCH_SIDE);

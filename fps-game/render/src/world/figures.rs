@@ -10,7 +10,7 @@ use super::View;
 use crate::drawing::{
     BLACK, CLEAR, FlatVertex, Side, SurfaceVertex, ease, push_fan, push_quad, rgb, scatter_vector,
 };
-use crate::level::{Ramp, SUN, Tile};
+use crate::level::{SUN, Tile};
 
 /// Stronger than any paint on the map, and far from the board's magenta.
 const SLOT_COLOURS: [Vec3; 6] = [
@@ -25,14 +25,14 @@ const WRECK_SECONDS: f32 = 1.3;
 /// Pieces fall more gently than players do, so that the eye can follow them.
 const WRECK_GRAVITY: f32 = 11.0;
 
-pub fn player(out: &mut Vec<SurfaceVertex>, view: &View, ramp: Ramp, actor: &Actor) {
+pub fn player(out: &mut Vec<SurfaceVertex>, view: &View, actor: &Actor) {
     for part in figure::parts(&actor.pose) {
-        push_part(out, view, ramp, part, actor.slot, 1.0);
+        push_part(out, view, part, actor.slot, 1.0);
     }
 }
 
 /// The figure bursts into its parts, which fall, darken and shrink away.
-pub fn wreck(out: &mut Vec<SurfaceVertex>, view: &View, ramp: Ramp, wreck: &Wreck, blocks: &[Block]) {
+pub fn wreck(out: &mut Vec<SurfaceVertex>, view: &View, wreck: &Wreck, blocks: &[Block]) {
     let (age, pose) = (wreck.age.as_secs_f32(), &wreck.actor.pose);
     if age >= WRECK_SECONDS {
         return;
@@ -52,7 +52,7 @@ pub fn wreck(out: &mut Vec<SurfaceVertex>, view: &View, ramp: Ramp, wreck: &Wrec
             half: part.half * size,
             ..part
         };
-        push_part(out, view, ramp, piece, wreck.actor.slot, 1.3 - 0.75 * ease(0.0, 0.5, age));
+        push_part(out, view, piece, wreck.actor.slot, 1.3 - 0.75 * ease(0.0, 0.5, age));
     }
 }
 
@@ -76,7 +76,7 @@ fn ground_under(feet: Vec3, blocks: &[Block]) -> Option<&Block> {
         .max_by(|one, other| one.max.y.total_cmp(&other.max.y))
 }
 
-fn push_part(out: &mut Vec<SurfaceVertex>, view: &View, ramp: Ramp, part: Part, slot: u8, brightness: f32) {
+fn push_part(out: &mut Vec<SurfaceVertex>, view: &View, part: Part, slot: u8, brightness: f32) {
     let tint = SLOT_COLOURS[usize::from(slot) % SLOT_COLOURS.len()];
     for (side, corners) in view.sides(part) {
         let tile = match (part.kind, side.normal == Vec3::NEG_Z) {
@@ -87,11 +87,11 @@ fn push_part(out: &mut Vec<SurfaceVertex>, view: &View, ramp: Ramp, part: Part, 
             (PartKind::Frame | PartKind::Foot | PartKind::Rifle, _) => Tile::Frame,
         };
         // Figures ignore the map's shadows, so that a target is equally easy to see everywhere.
-        let light_at = ramp.at(brightness * (0.98 + 0.26 * (part.rotation * side.normal).dot(SUN)));
+        let light = brightness * (0.98 + 0.2 * (part.rotation * side.normal).dot(SUN));
         let vertex = |corner: usize| SurfaceVertex {
             position: corners[corner],
-            tile_at: Side::CORNERS[corner],
-            light_at,
+            at: Side::CORNERS[corner],
+            light,
             tint,
             tile: tile as u32,
         };

@@ -5,8 +5,6 @@ mod ghosts;
 mod shots;
 mod view;
 
-use std::ops::Range;
-
 use farshot_world::map::{Block, Map};
 use farshot_world::pose::Figure;
 use farshot_world::scene::Scene;
@@ -15,24 +13,17 @@ use glam::Vec2;
 pub use self::ghosts::LEGEND;
 pub use self::view::View;
 use crate::drawing::{Drawing, Placement, Style};
-use crate::level::{Level, Ramp};
+use crate::level::Level;
 
 pub struct World {
     /// For shadows and wrecks to land on.
     blocks: Vec<Block>,
-    level: Range<u32>,
-    sky: Range<u32>,
-    ramp: Ramp,
+    level: Level,
 }
 
 impl World {
-    pub fn new(map: &Map, level: &Level) -> Self {
-        Self {
-            blocks: map.blocks.clone(),
-            level: level.blocks.clone(),
-            sky: level.sky.clone(),
-            ramp: level.ramp,
-        }
+    pub fn new(map: &Map, level: Level) -> Self {
+        Self { blocks: map.blocks.clone(), level }
     }
 
     /// `muzzle` is the tip of the player's own rifle, in pixels right of and below the centre.
@@ -41,14 +32,22 @@ impl World {
         let (boards, players): (Vec<_>, Vec<_>) =
             scene.actors.iter().partition(|actor| actor.pose.figure == Figure::Board);
         for actor in players {
-            figures::player(&mut drawing.surfaces, view, self.ramp, actor);
+            figures::player(&mut drawing.surfaces, view, actor);
         }
         for wreck in &scene.wrecks {
-            figures::wreck(&mut drawing.surfaces, view, self.ramp, wreck, &self.blocks);
+            figures::wreck(&mut drawing.surfaces, view, wreck, &self.blocks);
         }
-        drawing.draw(Style::Figure, 0..drawing.surfaces.len() as u32, camera, None);
-        drawing.draw(Style::Level, self.level.clone(), camera, None);
-        drawing.draw(Style::Sky, self.sky.clone(), camera, None);
+        // Nearest first, so that few pixels are shaded twice.
+        let mut start = 0;
+        let level = &self.level;
+        for (style, quads) in
+            [(Style::Tiled, &level.blocks), (Style::Ground, &level.ground), (Style::Sky, &level.sky)]
+        {
+            view.push_visible(&mut drawing.surfaces, quads);
+            let end = drawing.surfaces.len() as u32;
+            drawing.draw(style, start..end, camera, None);
+            start = end;
+        }
 
         let boards =
             drawing.record(|out| boards.iter().for_each(|board| figures::board(out, view, &board.pose)));

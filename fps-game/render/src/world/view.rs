@@ -5,7 +5,7 @@ use farshot_world::scene::Camera;
 use glam::{Mat4, Quat, Vec2, Vec3, Vec4, vec3};
 
 use crate::Framing;
-use crate::drawing::{CLEAR, Colour, FlatVertex, Side, push_quad};
+use crate::drawing::{CLEAR, Colour, FlatVertex, Quad, Side, SurfaceVertex, push_quad};
 
 /// In metres. A body's radius keeps walls well beyond it.
 const NEAR: f32 = 0.05;
@@ -63,6 +63,24 @@ impl View {
     /// An offset in the picture's plane.
     pub fn across(&self, offset: Vec2) -> Vec3 {
         self.rotation * offset.extend(0.0)
+    }
+
+    /// Adds the quads that face the eye and reach into the picture, nearest first.
+    pub fn push_visible(&self, out: &mut Vec<SurfaceVertex>, quads: &[Quad]) {
+        let distance = |quad: &Quad| {
+            let corners = quad.map(|vertex| vertex.position);
+            let normal = (corners[2] - corners[0]).cross(corners[3] - corners[1]);
+            if normal.dot(self.eye - corners[0]) <= 0.0 {
+                return None;
+            }
+            let clip = corners.map(|corner| self.to_clip * corner.extend(1.0));
+            let beyond = |at: &Vec4| Vec4::new(at.x, -at.x, at.y, -at.y).cmpgt(Vec4::splat(at.w)).bitmask();
+            let all_beyond_one_edge = clip.iter().fold(u32::MAX, |edges, at| edges & beyond(at)) != 0;
+            (!all_beyond_one_edge).then(|| clip.iter().map(|at| at.w).sum::<f32>())
+        };
+        let mut visible: Vec<_> = quads.iter().filter_map(|quad| Some((distance(quad)?, quad))).collect();
+        visible.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
+        visible.into_iter().for_each(|(_, quad)| push_quad(out, *quad));
     }
 
     /// The sides of `part` that face the eye, each with its corners.
