@@ -26,7 +26,9 @@ pub struct Args {
     /// The link in each direction, in tc-netem's words: "delay 50ms 10ms loss 1% rate 20mbit"
     ///
     /// From tc: delay, distribution, loss, duplicate, corrupt, reorder, gap, rate, slot, limit, seed.
+    ///
     /// Beyond tc: ordered, stall 30ms 60ms 5/s, outage 2s every 30s, capacity FILE, trace FILE.
+    ///
     /// Presets: jitter-low, jitter-high, cable, wifi, lte, satellite.
     #[arg(long, value_name = "LINK", default_value = "none")]
     pub link: Link,
