@@ -43,7 +43,13 @@ impl Decoder {
     /// H.264 has no checksum and decoders conceal what they can, so the caller must not skip a frame or
     /// pass part of one.
     pub fn decode(&mut self, data: Bytes) -> Result<Picture> {
-        ensure!(self.intact || annex_b::is_key(&data), "the decoder is waiting for a key frame");
+        let key = annex_b::is_key(&data);
+        ensure!(key || self.intact, "the decoder is waiting for a key frame");
+        if key && self.frames > 0 && !self.known.is_hardware() {
+            // libav conceals a damaged frame without a word, and leaves coefficients behind that tint even
+            // the next key frame. Key frames are rare, and a software decoder restarts quickly.
+            self.pipeline = None;
+        }
         let picture = self.run(data);
         self.intact = picture.is_ok();
         picture.with_context(|| format!("{} failed", self.known.name))

@@ -106,7 +106,8 @@ impl Encoder {
         Ok(Encoded { key: annex_b::is_key(&output), data: Bytes::from_owner(output) })
     }
 
-    /// Takes effect from the next frame, without a key frame. `bitrate` is in bit/s.
+    /// Takes effect from the next frame, without a key frame except at OpenH264's first change. `bitrate`
+    /// is in bit/s.
     pub fn set_bitrate(&mut self, bitrate: u32) {
         if std::mem::replace(&mut self.settings.bitrate, bitrate) != bitrate
             && let Some(pipeline) = &self.pipeline

@@ -26,6 +26,8 @@ pub struct Controls {
     firing: bool,
     /// Motion that has not yet made a whole count.
     fraction: (f64, f64),
+    /// The last motion, while its second copy is still to come.
+    echo: Option<(f64, f64)>,
 }
 
 impl Controls {
@@ -78,6 +80,15 @@ impl Controls {
     pub fn fire(&mut self, down: bool) -> Option<Action> {
         let changed = !self.console_open && std::mem::replace(&mut self.firing, down) != down;
         changed.then_some(Action::Send(Event::Button(Button::Fire, down)))
+    }
+
+    /// Motion from a source that reports each movement twice in a row.
+    pub fn doubled_motion(&mut self, dx: f64, dy: f64) -> Option<Action> {
+        if self.echo.take() == Some((dx, dy)) {
+            return None;
+        }
+        self.echo = Some((dx, dy));
+        self.motion(dx, dy)
     }
 
     pub fn motion(&mut self, dx: f64, dy: f64) -> Option<Action> {
@@ -190,6 +201,14 @@ mod tests {
         controls.press(KeyD, None);
         assert_eq!(controls.lose_focus(), Action::Send(Event::ReleaseAll));
         assert_eq!(controls.press(KeyD, None), [edge(Button::Right, true)]);
+    }
+
+    #[test]
+    fn doubled_motion_counts_once_even_when_movements_are_alike() {
+        let mut controls = Controls::default();
+        let counted =
+            [2.0, 2.0, 2.0, 2.0, 3.0, 5.0, 5.0].map(|dx| controls.doubled_motion(dx, 0.0).is_some());
+        assert_eq!(counted, [true, false, true, false, true, true, false]);
     }
 
     #[test]

@@ -108,11 +108,14 @@ impl Panels {
         };
 
         self.layers.clear();
+        let mut console_end = width;
         if let Some(overlay) = &self.overlay {
             // The game's own HUD has the top and the bottom.
             let (top, bottom) = ((height * 8).div_ceil(100), height * 85 / 100);
             let room = room(patch.max(width * 55 / 100), top, width.saturating_sub(cell.width), bottom);
-            self.layers.push(overlay.draw(&mut self.typeface, cell, room));
+            let layer = overlay.draw(&mut self.typeface, cell, room);
+            console_end = (layer.area.x - picture.x).saturating_sub(cell.width);
+            self.layers.push(layer);
         }
         if let Some((text, _)) = &self.notice {
             let room = room(0, patch.max(height * 3 / 4), width, height);
@@ -122,7 +125,7 @@ impl Panels {
             self.layers.push(self.console.draw(
                 &mut self.typeface,
                 cell,
-                room(patch, 0, width, height * 45 / 100),
+                room(patch, 0, console_end, height * 45 / 100),
             ));
         }
     }

@@ -46,35 +46,42 @@ impl Homography {
         Ok(Self { to_ray: turn * unproject, focal, axis, last: (axis * 2.0).as_ivec2() - 1 })
     }
 
-    /// Where the centre of a visible pixel lies in the picture, in fixed point.
-    fn source(&self, x: usize, y: usize) -> IVec2 {
-        let ray = self.to_ray * Vec3::new(x as f32 + 0.5, y as f32 + 0.5, 1.0);
+    /// Where a ray meets the picture, in fixed point.
+    fn project(&self, ray: Vec3) -> IVec2 {
         let point = self.axis + Vec2::new(ray.x, -ray.y) * (self.focal / (-ray.z).max(LEAST_DEPTH));
         (point.clamp(Vec2::splat(-REACH), Vec2::splat(REACH)) * (1 << FRACTION_BITS) as f32).as_ivec2()
     }
 
-    /// Takes the nearest pixel, which keeps the picture sharp and the crosshair on one rendered pixel.
     pub fn draw(&self, picture: &Pixels, target: &mut Target) {
-        let pixel_at = |point: IVec2| (point >> FRACTION_BITS).clamp(IVec2::ZERO, self.last);
-        let offset = |pixel: IVec2| pixel.y as usize * picture.stride + pixel.x as usize * 4;
+        let mut knots = vec![IVec2::ZERO; (target.size.width as usize).div_ceil(SPAN) + 1];
         for y in 0..target.size.height as usize {
-            let mut end = self.source(0, y);
-            for (index, span) in target.row(y).chunks_mut(SPAN).enumerate() {
-                let mut point = std::mem::replace(&mut end, self.source((index + 1) * SPAN, y));
-                let step = (end - point) / SPAN as i32;
-                let (first, last) =
-                    (point >> FRACTION_BITS, (point + step * (SPAN as i32 - 1)) >> FRACTION_BITS);
-                let inside = first.cmpge(IVec2::ZERO).all() && last.cmple(self.last).all();
-                // Under a small turn most spans are a run of one row, moved whole.
-                if inside && span.len() == SPAN && last - first == IVec2::new(SPAN as i32 - 1, 0) {
-                    bytemuck::cast_slice_mut(span)
-                        .copy_from_slice(&picture.data[offset(first)..][..SPAN * 4]);
-                    continue;
-                }
-                for pixel in span {
-                    let at = offset(pixel_at(point));
-                    *pixel = bytemuck::pod_read_unaligned(&picture.data[at..at + 4]);
-                    point += step;
+            let first_ray = self.to_ray * Vec3::new(0.5, y as f32 + 0.5, 1.0);
+            for (index, knot) in (0..).zip(&mut knots) {
+                *knot = self.project(first_ray + self.to_ray.x_axis * (index * SPAN as i32) as f32);
+            }
+            for (span, ends) in target.row(y).chunks_mut(SPAN).zip(knots.windows(2)) {
+                self.draw_span(picture, span, ends[0], (ends[1] - ends[0]) / SPAN as i32);
+            }
+        }
+    }
+
+    /// Takes the nearest pixel, which keeps the picture sharp and the crosshair on one rendered pixel.
+    fn draw_span(&self, picture: &Pixels, span: &mut [u32], start: IVec2, step: IVec2) {
+        let pixel = |index: usize| (start + step * index as i32) >> FRACTION_BITS;
+        let offset = |pixel: IVec2| pixel.y as usize * picture.stride + pixel.x as usize * 4;
+        let read =
+            |pixel: IVec2| bytemuck::pod_read_unaligned(&picture.data[offset(pixel)..offset(pixel) + 4]);
+        let (first, last) = (pixel(0), pixel(SPAN - 1));
+        let inside = first.min(last).cmpge(IVec2::ZERO).all() && first.max(last).cmple(self.last).all();
+        match <&mut [u32; SPAN]>::try_from(&mut *span) {
+            // Under a small turn most spans are a run of one row, moved whole.
+            Ok(span) if inside && last - first == IVec2::new(SPAN as i32 - 1, 0) => {
+                *span = bytemuck::pod_read_unaligned(&picture.data[offset(first)..][..SPAN * 4]);
+            }
+            Ok(span) if inside => (0..SPAN).for_each(|index| span[index] = read(pixel(index))),
+            _ => {
+                for (index, value) in span.iter_mut().enumerate() {
+                    *value = read(pixel(index).clamp(IVec2::ZERO, self.last));
                 }
             }
         }

@@ -200,10 +200,14 @@ impl ApplicationHandler for Driver<'_> {
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
         match event {
-            DeviceEvent::MouseMotion { delta: (dx, dy) }
-                if self.is_bare() || self.grab != CursorGrabMode::None =>
-            {
-                let action = self.controls.motion(dx, dy);
+            DeviceEvent::MouseMotion { delta: (dx, dy) } => {
+                let action = match self.grab {
+                    // X11 sends raw motion once to whoever holds the grab and once to whoever listens on the
+                    // root window, and winit is both.
+                    CursorGrabMode::Confined => self.controls.doubled_motion(dx, dy),
+                    CursorGrabMode::None if !self.is_bare() => None,
+                    _ => self.controls.motion(dx, dy),
+                };
                 self.act(action);
             }
             DeviceEvent::Button { button: RAW_LEFT_BUTTON, state } if self.is_bare() => self.fire(state),
