@@ -29,6 +29,11 @@ const RECEIVE_BUFFER: usize = 256 * MAX_DATAGRAM;
 const WINDOW: u64 = 16 << 20;
 const TLS_IS_SUPPORTED: &str = "ring supports TLS 1.3, QUIC's cipher suite and the generated key";
 
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, and neither has the DTLS beside it")]
+fn provider() -> Arc<CryptoProvider> {
+    Arc::new(ring::default_provider())
+}
+
 pub(super) fn endpoint() -> EndpointConfig {
     let mut config = EndpointConfig::default();
     // RFC 9443 tells QUIC from RTP, DTLS and STUN by the bit that greasing would scramble.
@@ -55,7 +60,7 @@ fn transport(incoming_streams: u32) -> Arc<TransportConfig> {
 }
 
 pub(super) fn server(identity: &Identity) -> ServerConfig {
-    let mut tls = rustls::ServerConfig::builder_with_provider(Arc::new(ring::default_provider()))
+    let mut tls = rustls::ServerConfig::builder_with_provider(provider())
         .with_protocol_versions(&[&rustls::version::TLS13])
         .expect(TLS_IS_SUPPORTED)
         .with_no_client_auth()
@@ -91,7 +96,7 @@ pub(super) struct Pin {
 
 impl Pin {
     pub(super) fn new(expected: Fingerprint) -> Arc<Self> {
-        Arc::new(Self { expected, saw_another: false.into(), provider: Arc::new(ring::default_provider()) })
+        Arc::new(Self { expected, saw_another: false.into(), provider: provider() })
     }
 
     pub(super) fn saw_another(&self) -> bool {

@@ -24,7 +24,7 @@ use super::types::{ClientEvent, ClientStats};
 const OUTAGE: Duration = Duration::from_secs(1);
 /// A session outlives an outage, and resuming one is quicker than dialling. But after this long a NAT may
 /// have forgotten the client's address, which only a new session mends.
-const LONG_OUTAGE: Duration = Duration::from_secs(10);
+pub(super) const LONG_OUTAGE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub(super) struct Client {

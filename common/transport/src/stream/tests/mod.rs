@@ -1,0 +1,5 @@
+mod encoder;
+mod loopback;
+mod measures;
+mod pair;
+mod survival;
