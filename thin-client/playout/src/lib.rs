@@ -17,3 +17,6 @@ pub use buffer::{Buffer, Out};
 pub use policy::{DropCause, NAMES};
 pub use settings::{MAX_BUFFER, Settings};
 pub use smoothness::{Smoothness, Summary, predicted_qoe};
+
+#[cfg(test)]
+mod tests;
