@@ -4,8 +4,8 @@
 //! and shots into triangles, and `overlay` does the same for the weapon and the HUD, which it places either
 //! over the world or in a strip beneath it. `gpu` draws the resulting list in one pass and reads it back.
 //!
-//! The design suits a software rasteriser, where every pixel costs processor time: nothing is lit at run time,
-//! and little is drawn twice.
+//! The design suits a software rasteriser, where every pixel costs processor time: light is baked,
+//! a pixel samples at most one texture, and little is drawn twice.
 
 mod drawing;
 mod framing;

@@ -29,7 +29,7 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Uses a GPU if there is one. All shaders are compiled before this returns.
+    /// Uses a GPU if there is one, and then also smooths edges and distant textures. All shaders are compiled before this returns.
     pub fn new(map: &Map) -> Result<Self, Error> {
         Self::with_samples(map, |adapter| if adapter.is_software { 1 } else { 4 })
     }

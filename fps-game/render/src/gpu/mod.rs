@@ -4,6 +4,8 @@ mod pipelines;
 mod target;
 mod textures;
 
+use std::sync::{Arc, mpsc};
+
 use farshot_protocol::picture::{Pixels, Size};
 
 use self::pipelines::Pipelines;
@@ -50,6 +52,8 @@ pub struct Gpu {
     pub adapter: AdapterInfo,
     device: wgpu::Device,
     queue: wgpu::Queue,
+    /// The first error that the device reported, such as running out of memory.
+    failure: mpsc::Receiver<wgpu::Error>,
     samples: u32,
     pipelines: Pipelines,
     textures: Textures,
@@ -69,10 +73,13 @@ impl Gpu {
         };
         let (device, queue) =
             pollster::block_on(adapter.request_device(&descriptor)).map_err(Error::device)?;
+        let (report, failure) = mpsc::sync_channel(1);
+        device.on_uncaptured_error(Arc::new(move |error| _ = report.try_send(error)));
         let samples = samples(&info);
         let textures = Textures::new(&device, &queue, images, info.is_software);
         Ok(Self {
             adapter: info,
+            failure,
             samples,
             pipelines: Pipelines::new(&device, &textures.layout, samples),
             textures,
@@ -113,7 +120,8 @@ impl Gpu {
             pass.draw(draw.vertices.clone(), placement..placement + 1);
         }
         drop(pass);
-        target.read(&self.device, &self.queue, encoder)
+        let pixels = target.read(&self.device, &self.queue, encoder);
+        self.failure.try_recv().map_or(pixels, |error| Err(Error::device(error)))
     }
 
     /// Where the placements, the surfaces and the flats start in `vertices`.

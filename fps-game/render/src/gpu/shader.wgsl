@@ -11,7 +11,7 @@ const BRIGHTEST = 1.25;
 const SLABS_PER_METRE = 0.5;
 // As a share of a slab.
 const JOINT_WIDTH = 0.014;
-const PAVING = vec3f(0.67, 0.655, 0.62);
+const PAVING = vec3f(0.665, 0.66, 0.635);
 const ZENITH = vec3f(0.2, 0.46, 0.8);
 const HORIZON = vec3f(0.72, 0.86, 0.94);
 const CLOUD = vec3f(1.0, 1.0, 0.98);
@@ -51,7 +51,7 @@ fn surface_vertex(
 
 // Bright places are in the warm sun, and dim ones under the blue sky.
 fn daylight(brightness: f32) -> vec3f {
-    return brightness * (1.0 + (brightness - 0.92) * vec3f(0.26, 0.0, -0.42));
+    return brightness * (1.0 + (brightness - 0.92) * vec3f(0.18, 0.0, -0.38));
 }
 
 // Each texel holds the values at its four corners, so that one read interpolates.

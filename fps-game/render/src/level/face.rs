@@ -8,8 +8,9 @@ use super::tiles::{PILLAR_WIDTH, SIGN_HEIGHT};
 use super::{TILE_SIDE, Tile};
 use crate::drawing::{Quad, Side, SurfaceVertex};
 
-/// The error in brightness that is not worth another row or column of vertices.
-const TOLERANCE: f32 = 0.06;
+/// The error in brightness that is not worth another row or column of vertices, each of which
+/// makes a software rasteriser shade the pixels along it twice.
+const TOLERANCE: f32 = 0.12;
 
 pub struct Face {
     pub block: Block,

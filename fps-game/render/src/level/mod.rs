@@ -42,7 +42,7 @@ pub struct Images {
 
 pub fn build(map: &Map, font: &Font) -> (Level, Images) {
     let mut light = LightMap { texels: Vec::new() };
-    let mut level = Level { sky: sky::build(&mut light), ..Level::default() };
+    let mut level = Level { sky: sky::build(map.half_size, &mut light), ..Level::default() };
     let stains = Noise::new(4, 4);
     for (blocks, spacing) in [(&map.blocks, VERTEX_SPACING), (&map.scenery, SCENERY_SPACING)] {
         let faces = blocks.iter().flat_map(|&block| Side::ALL.map(|side| Face { block, side }));

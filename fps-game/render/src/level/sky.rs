@@ -16,7 +16,7 @@ const RIM: f32 = 1.08;
 const RINGS: u32 = 4;
 const SEGMENTS: u32 = 12;
 
-pub fn build(light: &mut LightMap) -> Vec<Quad> {
+pub fn build(half_size: Vec2, light: &mut LightMap) -> Vec<Quad> {
     let clouds = Noise::new(8, 4);
     let place = light.add(&Samples::new(CELLS, |_, at| whiteness(direction(at * 2.0 - 1.0), &clouds)));
     let corner = |(ring, segment): (u32, u32)| {
@@ -25,13 +25,21 @@ pub fn build(light: &mut LightMap) -> Vec<Quad> {
         let (position, light) = (direction(at) * RADIUS, 1.0 - direction(at).y);
         SurfaceVertex { position, at: place(at / 2.0 + 0.5), light, ..SurfaceVertex::default() }
     };
-    (0..RINGS)
+    let dome = (0..RINGS)
         .flat_map(|ring| (0..SEGMENTS).map(move |segment| (ring, segment)))
         .map(|(ring, segment)| {
             [(ring, segment), (ring + 1, segment), (ring + 1, segment + 1), (ring, segment + 1)]
         })
-        .map(|corners| corners.map(corner))
-        .collect()
+        .map(|corners| corners.map(corner));
+    // From high up, one sees over the walls. Haze covers the ground from there to the dome.
+    let haze =
+        [vec2(1.0, 1.0), vec2(-1.0, 1.0), vec2(-1.0, -1.0), vec2(1.0, -1.0)].map(|towards| {
+            let (near, far) = (half_size, Vec2::splat(RADIUS));
+            [towards * near, towards.perp() * near, towards.perp() * far, towards * far].map(|at| {
+                SurfaceVertex { position: vec3(at.x, -0.1, at.y), light: 1.0, ..corner((RINGS, 0)) }
+            })
+        });
+    dome.chain(haze).collect()
 }
 
 /// From a place in the unit disc.

@@ -202,10 +202,10 @@ fn kerb() -> Canvas {
 
 /// In the colours of distant haze, so that it never reads as part of the arena.
 fn tower() -> Canvas {
-    let mut canvas = Canvas::new([150, 172, 200, 0]);
+    let mut canvas = Canvas::new([152, 180, 204, 0]);
     for (x, y) in (0..2).flat_map(|x| (0..3).map(move |y| (x, y))) {
         let window = [14 + x * 128, 26 + y * 85, 114 + x * 128, 66 + y * 85];
-        canvas.fill(window, if (x + y) % 3 == 0 { [132, 162, 200, 0] } else { [116, 144, 182, 0] });
+        canvas.fill(window, if (x + y) % 3 == 0 { [134, 168, 200, 0] } else { [120, 152, 184, 0] });
     }
     canvas
 }

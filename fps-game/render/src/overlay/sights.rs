@@ -51,7 +51,7 @@ pub fn marker(painter: &mut Painter, hud: &Hud) {
 /// that a few rows of the strip carry it.
 pub fn damage(painter: &mut Painter, hud: &Hud, edge: f32) {
     // Towards orange, because a pure red over the sky would turn purple.
-    const GLOW: Colour = rgb(214, 58, 0);
+    const GLOW: Colour = rgb(204, 86, 0);
     const PROFILE: [(f32, f32); 5] = [(-0.1, 0.7), (0.0, 0.7), (0.3, 0.34), (0.6, 0.11), (1.0, 0.0)];
     let Some(strength) = strength(hud.since_damaged, DAMAGE_FLASH) else { return };
     let size = painter.pixels;

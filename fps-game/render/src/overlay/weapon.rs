@@ -80,9 +80,9 @@ pub fn paint(painter: &mut Painter, held: &HeldWeapon) {
     // The hand goes back to the magazine, draws it out and brings a new one.
     let reach = ease(0.05, 0.25, reload) - ease(0.75, 0.95, reload);
     let drawn = Vec3::NEG_Y * 0.16 * (ease(0.25, 0.42, reload) - ease(0.55, 0.72, reload));
-    let grip = vec3(-0.012, -0.045, -0.23).lerp(vec3(-0.015, -0.11, -0.07), reach) + drawn;
-    let arm =
-        rifle * Affine3A::from_rotation_translation(Quat::from_euler(EulerRot::YXZ, -0.75, 0.5, 0.0), grip);
+    let grip = vec3(-0.016, -0.045, -0.23).lerp(vec3(-0.015, -0.11, -0.07), reach) + drawn;
+    let forearm = Quat::from_euler(EulerRot::YXZ, -0.36, 0.6, 0.0);
+    let arm = Affine3A::from_rotation_translation(forearm, rifle.transform_point3(grip));
     RIFLE.iter().for_each(|bar| paint_bar(painter, bar, rifle, flash));
     paint_bar(painter, &MAGAZINE, rifle * Affine3A::from_translation(drawn), flash);
     ARM.iter().for_each(|bar| paint_bar(painter, bar, arm, flash));
@@ -94,8 +94,8 @@ fn hold(held: &HeldWeapon) -> Affine3A {
     let tilt = held.reloading.map_or(0.0, |progress| ease(0.0, 0.18, progress) - ease(0.82, 1.0, progress));
     let bob = vec3(held.stride.sin() * 0.006, -held.stride.cos().abs() * 0.008, 0.0) * held.pace;
     let position =
-        vec3(0.175, -0.21, -0.6) + bob + vec3(0.0, 0.0, 0.028) * kick + vec3(0.015, 0.02, -0.03) * tilt;
-    let (yaw, pitch, roll) = (0.03 + 0.14 * tilt, -0.04 + 0.03 * kick + 0.05 * tilt, -0.6 * tilt);
+        vec3(0.175, -0.21, -0.6) + bob + vec3(0.0, 0.0, 0.028) * kick + vec3(0.012, 0.008, -0.04) * tilt;
+    let (yaw, pitch, roll) = (0.03 + 0.06 * tilt, -0.04 + 0.03 * kick + 0.05 * tilt, -0.55 * tilt);
     Affine3A::from_rotation_translation(Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll), position)
 }
 
@@ -136,8 +136,8 @@ fn paint_bar(painter: &mut Painter, bar: &Bar, to_lens: Affine3A, flash: f32) {
 fn paint_flash(painter: &mut Painter, muzzle: Vec2, strength: f32) {
     const FIRE: Colour = rgb(255, 160, 32);
     const SPIKES: [f32; 6] = [1.0, 0.7, 0.95, 0.75, 1.0, 0.65];
-    let (centre, scale) = (muzzle - 2.0, painter.scale);
-    let radius = 19.0 + 10.0 * strength;
+    let (centre, scale) = (muzzle, painter.scale);
+    let radius = 19.0 + 9.0 * strength;
     let at = |offset: Vec2| ((centre + offset * radius) * scale).extend(0.0);
     let turn = Vec2::from_angle(strength * PI);
     push_fan(painter.out, at(Vec2::ZERO), (FIRE * 0.7, CLEAR), 12, |_, direction| at(direction));

@@ -49,15 +49,16 @@ impl World {
             start = end;
         }
 
-        let boards =
-            drawing.record(|out| boards.iter().for_each(|board| figures::board(out, view, &board.pose)));
-        drawing.draw(Style::Solid, boards, camera, None);
         let effects = drawing.record(|out| {
             scene.actors.iter().for_each(|actor| figures::shadow(out, actor.pose.feet, &self.blocks));
             scene.shots.iter().for_each(|shot| shots::mark(out, view, shot));
             scene.shots.iter().for_each(|shot| shots::flight(out, view, shot, muzzle));
         });
         drawing.draw(Style::Effect, effects, camera, None);
+        // Bots aim by the board's pixels, so it covers even the effects that are in front of it.
+        let boards =
+            drawing.record(|out| boards.iter().for_each(|board| figures::board(out, view, &board.pose)));
+        drawing.draw(Style::Solid, boards, camera, None);
         if let Some(ghosts) = scene.rewind.as_ref().and_then(|rewind| rewind.ghosts.as_ref()) {
             ghosts::draw(drawing, view, ghosts);
         }
