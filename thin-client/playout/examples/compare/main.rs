@@ -84,6 +84,9 @@ fn compare(stream: &Stream, buffer: Duration) {
 }
 
 fn print_row(name: &str, run: &Run) {
+    if run.summary.frames == 0 {
+        return println!("| {name} | presented nothing |");
+    }
     let Summary { fps, interrupt_magnitude, delay, waited, .. } = run.summary;
     println!(
         "| {name} | {fps:.1} | {} | {interrupt_magnitude:.1} | {:.1} | {:.1} | {:.1} | {:.2} |",

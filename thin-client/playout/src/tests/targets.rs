@@ -112,7 +112,9 @@ fn plain_fill_play_drains_under_stalls() {
 
 #[test]
 fn corrected_fill_play_presents_evenly_under_stalls() {
-    for (link, buffer) in [("jitter-low", 500), ("jitter-high", 500), ("jitter-high", 800)] {
+    for (link, buffer) in
+        [("jitter-low", 500), ("jitter-low", 800), ("jitter-high", 500), ("jitter-high", 800)]
+    {
         let frames = across(link, 60, 1);
         let run = play(&Settings { correction: true, ..settings("fill-play", buffer) }, &frames);
         assert_eq!(run.dropped, []);
