@@ -16,8 +16,11 @@ use super::types::{ClientEvent, ClientStats};
 use crate::quic::{Ending, Reactor, Worker, dial, follow};
 use crate::{ConnectError, JoinLink, socket};
 
-/// ICE and DTLS take five round trips, and more for each lost flight.
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(15);
+/// ICE and DTLS take four round trips, and more for each lost flight. They are given this many, and a margin.
+const HANDSHAKE_ROUND_TRIPS: u32 = 20;
+const HANDSHAKE_MARGIN: Duration = Duration::from_secs(1);
+/// Nothing protects DTLS's first flights, so one damaged bit spoils a handshake for good.
+const HANDSHAKE_ATTEMPTS: usize = 10;
 const HANDSHAKE_CHECK: Duration = Duration::from_millis(1);
 const OUTAGE_CHECK: Duration = Duration::from_millis(250);
 
@@ -73,6 +76,16 @@ struct Signalling {
 impl Signalling {
     /// The connection is kept after the SDP exchange, to carry the reason for a close.
     async fn join(&self, returning: bool) -> Result<Connection, ConnectError> {
+        for _ in 0..HANDSHAKE_ATTEMPTS {
+            if let Some(connection) = self.try_join(returning).await? {
+                return Ok(connection);
+            }
+        }
+        Err(ConnectError::failed(self.link.address, "it answers, but the video handshake never completes"))
+    }
+
+    /// `None` if the video handshake timed out.
+    async fn try_join(&self, returning: bool) -> Result<Option<Connection>, ConnectError> {
         let failed = |cause: &dyn ToString| ConnectError::failed(self.link.address, cause.to_string());
         let (session, offer) = Session::offer(clock::now()).map_err(|error| failed(&error))?;
         let hello = postcard::to_stdvec(&Join { client: self.token, returning, offer });
@@ -82,14 +95,14 @@ impl Signalling {
         self.client.act(|client, now| client.start(now, session, &answer)).map_err(|error| failed(&error))?;
 
         let opened = self.wait_until(HANDSHAKE_CHECK, |client, _| client.is_open());
+        let patience = HANDSHAKE_MARGIN + HANDSHAKE_ROUND_TRIPS * connection.rtt();
         tokio::select! {
-            opened = timeout(HANDSHAKE_TIMEOUT, opened) => opened.map_err(|_| failed(&"the video handshake timed out"))?,
-            ending = follow(&connection, |_, _| {}) => return Err(match ending {
+            opened = timeout(patience, opened) => Ok(opened.is_ok().then(|| connection.clone())),
+            ending = follow(&connection, |_, _| {}) => Err(match ending {
                 Ending::Told(reason) => ConnectError::Refused(reason),
                 Ending::Lost(error) => failed(&error),
             }),
         }
-        Ok(connection)
     }
 
     async fn stay(self, mut connection: Connection) {

@@ -20,6 +20,8 @@ use crate::socket::Thread;
 
 /// How often the receiving thread looks up from a silent socket to see whether it should stop.
 const STOP_CHECK: Duration = Duration::from_millis(50);
+/// How long a callback on the receiving thread may hold up a deadline.
+const TIMER_PATIENCE: Duration = Duration::from_millis(1);
 const LONGEST_SLEEP: Duration = Duration::from_secs(1);
 
 /// One end of the stream, with no socket, thread or clock.
@@ -82,7 +84,7 @@ impl<L: Logic> Shared<L> {
                     let (sooner, has_events) = (state.flush(), !state.logic.events().is_empty());
                     drop(state);
                     if has_events {
-                        self.dispatch(on_event);
+                        self.dispatch(on_event, STOP_CHECK);
                     }
                     if sooner {
                         self.wake_timer.notify_one();
@@ -104,14 +106,15 @@ impl<L: Logic> Shared<L> {
                 let alarm = clock::instant(state.alarm);
                 self.wake_timer.wait_until(&mut state, alarm);
             } else {
-                parking_lot::MutexGuard::unlocked(&mut state, || self.dispatch(on_event));
+                parking_lot::MutexGuard::unlocked(&mut state, || self.dispatch(on_event, TIMER_PATIENCE));
             }
         }
     }
 
-    /// The callback's lock keeps events in order between the two threads. No send needs it.
-    fn dispatch(&self, on_event: &Mutex<impl FnMut(L::Event)>) {
-        let mut on_event = on_event.lock();
+    /// The callback's lock keeps events in order between the two threads. No send needs it. Whoever
+    /// holds it empties the queue, so the other may give up, as it must if the callback is joining it.
+    fn dispatch(&self, on_event: &Mutex<impl FnMut(L::Event)>, patience: Duration) {
+        let Some(mut on_event) = on_event.try_lock_for(patience) else { return };
         while let Some(event) = self.next_event() {
             on_event(event);
         }

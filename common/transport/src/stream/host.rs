@@ -32,7 +32,7 @@ pub struct StreamHost {
 }
 
 impl StreamHost {
-    /// Admits whoever presents `secret` in the role [`Role::Stream`].
+    /// Admits whoever presents `secret` in the role [`Role::Client`].
     pub fn bind(
         address: SocketAddr,
         identity: &Identity,
@@ -74,7 +74,7 @@ struct Seat {
 
 impl Seat {
     fn admit(&self, asked: Admission) -> Result<Vec<u8>, Refusal> {
-        if asked.secret != self.secret || asked.role != Role::Stream {
+        if asked.secret != self.secret || asked.role != Role::Client {
             return Err(Refusal::WrongLink);
         }
         let unusable = |cause: String| {

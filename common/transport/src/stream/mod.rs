@@ -10,6 +10,7 @@
 //! `send`, `receive` and `session` own no socket, thread or clock. `driver` runs them in real time, and
 //! the tests run the same code in virtual time.
 
+mod app_packet;
 mod client;
 mod driver;
 mod format;

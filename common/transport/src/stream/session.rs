@@ -18,7 +18,8 @@ use rtc::shared::error::Result;
 use rtc::shared::{TaggedBytesMut, TransportContext, TransportProtocol};
 use rtc::{rtcp, rtp};
 
-use super::format::Format;
+use super::app_packet;
+use super::format::{CLIENT_SSRC, Format, VIDEO_SSRC};
 use super::negotiation::{self, CLIENT_NAME, HOST_NAME};
 use super::tap::Tap;
 use crate::{MAX_DATAGRAM, MAX_MESSAGE};
@@ -35,11 +36,24 @@ pub(super) enum Received {
     Rtp(rtp::Packet),
     Rtcp(Vec<Rtcp>),
     Malformed,
-    /// ICE, DTLS or a duplicate.
+    /// ICE, DTLS, a duplicate, or media that overtook the handshake.
     Other,
 }
 
+/// How messages are sent. Both lanes are unordered and unreliable, and both are always read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Lane {
+    /// One datagram for each message, at once.
+    Rtcp,
+    /// All that a browser can use. SCTP's congestion window holds messages back after a loss, or while its
+    /// acknowledgements wait behind video, which would add a delay that no link was asked for.
+    DataChannel,
+}
+
 pub(super) struct Session {
+    /// Turns to the data channel once the peer has used it.
+    pub(super) lane: Lane,
+    messages: VecDeque<Bytes>,
     connection: RTCPeerConnection,
     channel: RTCDataChannelId,
     tapped: Receiver<Packet>,
@@ -55,7 +69,17 @@ impl Session {
         let (connection, channel) = negotiation::connection(instant(now), local_addr, Tap::new(tap))?;
         let transport =
             TransportContext { local_addr, peer_addr, ecn: None, transport_protocol: TransportProtocol::UDP };
-        Ok(Self { connection, channel, tapped, transport, recent_tags: VecDeque::new(), open: false })
+        let (messages, recent_tags) = Default::default();
+        Ok(Self {
+            lane: Lane::Rtcp,
+            messages,
+            connection,
+            channel,
+            tapped,
+            transport,
+            recent_tags,
+            open: false,
+        })
     }
 
     pub(super) fn offer(now: Time) -> Result<(Self, String)> {
@@ -93,13 +117,18 @@ impl Session {
         }
         if !is_media {
             self.take_events();
+            self.read_data_channel();
             return Received::Other;
         }
         let Some(&tag) = datagram.last_chunk() else { return Received::Malformed };
         let received = match self.tapped.try_recv() {
+            _ if !self.open => return Received::Other,
             Ok(Packet::Rtp(packet)) => Received::Rtp(packet),
-            Ok(Packet::Rtcp(packets)) => Received::Rtcp(packets),
-            _ if !self.open || self.recent_tags.contains(&tag) => return Received::Other,
+            Ok(Packet::Rtcp(packets)) => {
+                self.messages.extend(packets.iter().filter_map(app_packet::unwrap));
+                Received::Rtcp(packets)
+            }
+            _ if self.recent_tags.contains(&tag) => return Received::Other,
             _ => return Received::Malformed,
         };
         self.recent_tags.truncate(REMEMBERED_TAGS);
@@ -107,19 +136,31 @@ impl Session {
         received
     }
 
+    fn read_data_channel(&mut self) {
+        while let Some(read) = self.connection.poll_read() {
+            if let RTCMessage::DataChannelMessage(_, message) = read.message {
+                self.lane = Lane::DataChannel;
+                self.messages.push_back(message.data.freeze());
+            }
+        }
+    }
+
+    /// To be emptied after each datagram.
     pub(super) fn poll_message(&mut self) -> Option<Bytes> {
-        std::iter::from_fn(|| self.connection.poll_read()).find_map(|read| match read.message {
-            RTCMessage::DataChannelMessage(_, message) => Some(message.data.freeze()),
-            _ => None,
-        })
+        self.messages.pop_front()
     }
 
     pub(super) fn send_message(&mut self, now: Time, message: &[u8]) {
-        if let Some(mut channel) = self.connection.data_channel(self.channel)
-            && message.len() <= MAX_MESSAGE
+        if !self.open || message.len() > MAX_MESSAGE {
+            return;
+        }
+        if self.lane == Lane::Rtcp {
+            let ssrc = if self.transport.local_addr == HOST_NAME { VIDEO_SSRC } else { CLIENT_SSRC };
+            self.send_rtcp(now, app_packet::wrap(ssrc, message));
+        } else if let Some(mut channel) = self.connection.data_channel(self.channel)
             && channel.outstanding_bytes() < MAX_MESSAGE_BACKLOG
         {
-            // This fails only while the channel is not open, and a message may be lost anyway.
+            // This fails only if the peer has closed the channel, and a message may be lost anyway.
             channel.send(instant(now), message.into()).ok();
         }
     }

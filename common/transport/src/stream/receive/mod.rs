@@ -16,7 +16,7 @@ use rtc::shared::error::Error;
 use self::round_trip::RoundTrip;
 use self::video::Video;
 use super::driver::Logic;
-use super::format::UDP_IP_HEADERS;
+use super::format::{UDP_IP_HEADERS, VIDEO_SSRC};
 use super::session::{Received, Session};
 use super::types::{ClientEvent, ClientStats};
 
@@ -25,6 +25,9 @@ const OUTAGE: Duration = Duration::from_secs(1);
 /// A session outlives an outage, and resuming one is quicker than dialling. But after this long a NAT may
 /// have forgotten the client's address, which only a new session mends.
 pub(super) const LONG_OUTAGE: Duration = Duration::from_secs(10);
+
+/// SRTP loses count if 32,768 packets in a row go missing, and then rejects all video for good.
+const MAX_REJECTED: u32 = 1000;
 
 #[derive(Default)]
 pub(super) struct Client {
@@ -40,13 +43,16 @@ struct Link {
     round_trip: RoundTrip,
     /// `None` until the session opens.
     last_heard: Option<Time>,
+    /// Malformed datagrams since the last video packet.
+    rejected: u32,
 }
 
 impl Client {
     /// Takes over the session whose offer the host has answered.
     pub(super) fn start(&mut self, now: Time, mut session: Session, answer: &str) -> Result<(), Error> {
         let video = Video::new(session.accept(now, answer)?);
-        self.link = Some(Link { session, video, round_trip: RoundTrip::default(), last_heard: None });
+        self.link =
+            Some(Link { session, video, round_trip: RoundTrip::default(), last_heard: None, rejected: 0 });
         Ok(())
     }
 
@@ -56,6 +62,7 @@ impl Client {
 
     pub(super) fn needs_new_session(&self, now: Time) -> bool {
         self.last_heard().is_some_and(|heard| now.since(heard) >= LONG_OUTAGE)
+            || self.link.as_ref().is_some_and(|link| link.rejected >= MAX_REJECTED)
     }
 
     pub(super) fn end_session(&mut self) {
@@ -113,17 +120,24 @@ impl Logic for Client {
         }
         let Some(link) = &mut self.link else { return };
         match received {
-            Received::Rtp(packet) => link.video.on_packet(now, packet, &mut self.events, &mut self.stats),
+            Received::Rtp(packet) => {
+                if packet.header.ssrc == VIDEO_SSRC {
+                    link.rejected = 0;
+                }
+                link.video.on_packet(now, packet, &mut self.events, &mut self.stats);
+            }
             Received::Rtcp(packets) => {
                 packets.iter().for_each(|packet| link.round_trip.on_reply(now, packet));
                 self.stats.round_trip = link.round_trip.smoothed().unwrap_or_default();
             }
-            Received::Malformed => self.stats.malformed += 1,
-            Received::Other => {
-                while let Some(message) = link.session.poll_message() {
-                    self.events.push_back(ClientEvent::Message(now, message));
-                }
+            Received::Malformed => {
+                link.rejected = link.rejected.saturating_add(1);
+                self.stats.malformed += 1;
             }
+            Received::Other => {}
+        }
+        while let Some(message) = link.session.poll_message() {
+            self.events.push_back(ClientEvent::Message(now, message));
         }
     }
 

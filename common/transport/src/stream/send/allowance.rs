@@ -32,6 +32,11 @@ impl Allowance {
         self.last_total = (!key).then_some(total);
     }
 
+    /// What is sent across a skipped frame is not one frame's overhead.
+    pub(super) fn on_skip(&mut self) {
+        self.last_total = None;
+    }
+
     pub(super) fn encoder_bitrate(&mut self, target: f64, settings: &StreamSettings) -> u32 {
         let overhead_share = self.overhead.map_or(FIRST_GUESS, |bytes| bytes / settings.frame_bytes(target));
         let ideal = target * (1.0 - overhead_share).clamp(MIN_VIDEO_SHARE, 1.0);

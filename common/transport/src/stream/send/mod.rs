@@ -57,6 +57,7 @@ impl Host {
     pub(super) fn answer(&mut self, now: Time, offer: &str) -> Result<String, Error> {
         let (session, format, answer) = Session::answer(now, offer)?;
         self.end_session();
+        self.allowance = Allowance::default();
         self.viewer = Some(Viewer { session, video: Video::new(format, self.settings), connected: false });
         Ok(answer)
     }
@@ -68,6 +69,9 @@ impl Host {
     }
 
     pub(super) fn configure(&mut self, settings: StreamSettings) {
+        if (settings.bitrate, settings.fps) != (self.settings.bitrate, self.settings.fps) {
+            self.allowance = Allowance::default();
+        }
         self.settings = settings;
         if let Some(viewer) = &mut self.viewer {
             viewer.video.configure(settings);
@@ -94,7 +98,10 @@ impl Host {
     pub(super) fn budget(&mut self, now: Time) -> Budget {
         let video = self.viewer.as_ref().filter(|viewer| viewer.connected).map(|viewer| &viewer.video);
         let congested = video.is_some_and(|video| video.should_skip(now));
-        self.stats.frames_skipped += u64::from(congested);
+        if congested {
+            self.stats.frames_skipped += 1;
+            self.allowance.on_skip();
+        }
         let target = video.map_or(self.settings.bitrate.into(), Video::target_bitrate);
         Budget {
             encoder_bitrate: self.allowance.encoder_bitrate(target, &self.settings),
@@ -149,7 +156,9 @@ impl Logic for Host {
 
     fn poll_transmit(&mut self, now: Time) -> Option<BytesMut> {
         let Viewer { session, video, .. } = self.viewer.as_mut()?;
-        let datagram = session.poll_transmit().or_else(|| {
+        let other =
+            session.poll_transmit().inspect(|datagram| video.note_other(datagram.len() + UDP_IP_HEADERS));
+        let datagram = other.or_else(|| {
             session.send_rtp(now, video.poll_packet(now)?);
             session.poll_transmit()
         })?;

@@ -17,8 +17,8 @@ use crate::stream::types::StreamSettings;
 const FREE_BURST_BYTES: f64 = 64_000.0;
 const FREE_BURST_FRAMES: f64 = 2.0;
 const FREE_BITRATE: f64 = 800e6;
-/// On a congested link, a frame is spread over a third of its period. That is faster than the bottleneck,
-/// so it adds no delay, and it spares a shallow buffer.
+/// On a congested link, a frame is spread over a third of its period. That spares a shallow buffer, and
+/// adds no delay while the bottleneck is slower still.
 const LIMITED_BURST_BYTES: f64 = 2.0 * MAX_DATAGRAM as f64;
 const LIMITED_SPEED_UP: f64 = 3.0;
 /// Packets beyond this are dropped, and the client sees them as lost.

@@ -11,6 +11,10 @@ use crate::stream::types::VideoFrame;
 
 /// No picture needs a unit this short, and webrtc-rs's depacketiser rejects one.
 const TOO_SHORT: usize = 2;
+/// Smaller packets make parity cheaper and a double loss likelier. A fifth of a frame balances the two,
+/// down to the size at which headers eat the saving.
+const PROTECTED_PARTS: usize = 5;
+const MIN_PROTECTED_PAYLOAD: usize = 400;
 
 pub(super) struct Packetiser {
     format: Format,
@@ -23,7 +27,13 @@ impl Packetiser {
         Self { format, sequence: FIRST_SEQUENCE as u16, number: 0 }
     }
 
-    pub(super) fn packetise(&mut self, frame: &VideoFrame, nack: bool) -> Vec<Packet> {
+    /// `protected` says that parity will follow the frame.
+    pub(super) fn packetise(&mut self, frame: &VideoFrame, nack: bool, protected: bool) -> Vec<Packet> {
+        let limit = if protected {
+            (frame.data.len() / PROTECTED_PARTS).clamp(MIN_PROTECTED_PAYLOAD, MAX_PAYLOAD)
+        } else {
+            MAX_PAYLOAD
+        };
         let header = FrameHeader {
             number: self.number,
             id: frame.id,
@@ -34,7 +44,7 @@ impl Packetiser {
         self.number = self.number.wrapping_add(1);
         let mut payloads = vec![header.to_nal()];
         for unit in cut(&frame.data, frame.data.len()).iter().filter(|unit| unit.len() > TOO_SHORT) {
-            payloads.extend(cut(unit, even_size(unit.len())));
+            payloads.extend(cut(unit, even_size(unit.len(), limit)));
         }
 
         // RTP counts video time at 90 kHz, and wraps.
@@ -55,9 +65,9 @@ fn cut(data: &Bytes, size: usize) -> Vec<Bytes> {
 }
 
 /// A parity packet is as long as the longest that it covers, so fragments of one size make it cheapest.
-fn even_size(unit: usize) -> usize {
-    if unit <= MAX_PAYLOAD {
-        return MAX_PAYLOAD;
+fn even_size(unit: usize, limit: usize) -> usize {
+    if unit <= limit {
+        return limit;
     }
-    unit.div_ceil(unit.div_ceil(MAX_PAYLOAD - FUA_HEADER_SIZE)) + FUA_HEADER_SIZE
+    unit.div_ceil(unit.div_ceil(limit - FUA_HEADER_SIZE)) + FUA_HEADER_SIZE
 }

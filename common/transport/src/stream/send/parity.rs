@@ -1,17 +1,19 @@
 //! FlexFEC for each frame, sized to the measured loss.
 //!
-//! With `k` parity packets, each covers every `k`-th packet and can restore one loss among those. Parity
-//! never spans frames, so a repair waits for nothing that has not been sent.
+//! With `k` parity packets, each covers every `k`-th packet and can restore one loss among those. They
+//! follow their frame at once, so a repair waits for nothing. They also cover the second half of the frame
+//! before, which costs next to nothing and mends about half of its double losses one period late.
 
 use rtc::interceptor::FlexFec03Encoder;
 use rtc::rtp::Packet;
 
-use crate::stream::format::{FEC_GROUP, FEC_SSRC, Format, wire_bytes};
+use crate::stream::format::{FEC_GROUP, FEC_SSRC, Format, MAX_PAYLOAD, wire_bytes};
 
 /// A frame in 300 may be left to NACK. At 60 fps and a 50 ms round trip, that is about 7 ms/s of interrupts.
 const TOLERATED_RISK: f64 = 1.0 / 300.0;
-/// The share of the bitrate up to which parity is added beyond a frame's first parity packet.
-const USUAL_SHARE: f64 = 0.17;
+/// A frame gets more than one parity packet only within a share of the bitrate that grows with the loss.
+const BASE_SHARE: f64 = 0.09;
+const SHARE_PER_LOSS: f64 = 1.5;
 /// The share that parity never exceeds for long, though small frames then go without.
 const MAX_SHARE: f64 = 0.25;
 /// How many frames' worth of unspent parity is saved up, for a key frame to use.
@@ -19,6 +21,8 @@ const SAVED_FRAMES: f64 = 8.0;
 
 pub(super) struct Parity {
     encoder: FlexFec03Encoder,
+    /// The second half of the last group.
+    previous: Vec<Packet>,
     /// Bytes left under each of the two shares.
     usual_credit: f64,
     max_credit: f64,
@@ -26,14 +30,35 @@ pub(super) struct Parity {
 
 impl Parity {
     pub(super) fn new(format: Format) -> Self {
-        Self { encoder: FlexFec03Encoder::new(format.fec, FEC_SSRC), usual_credit: 0.0, max_credit: 0.0 }
+        Self {
+            encoder: FlexFec03Encoder::new(format.fec, FEC_SSRC),
+            previous: Vec::new(),
+            usual_credit: 0.0,
+            max_credit: 0.0,
+        }
     }
 
-    /// `frame_bytes` is one frame's share of the bitrate.
-    pub(super) fn protect(&mut self, frame: &[Packet], loss: f64, frame_bytes: f64) -> Vec<Packet> {
-        for (credit, share) in [(&mut self.usual_credit, USUAL_SHARE), (&mut self.max_credit, MAX_SHARE)] {
+    /// Whether a frame of `bytes` is likely to get parity.
+    pub(super) fn is_needed(bytes: usize, loss: f64) -> bool {
+        risk(2 + bytes / MAX_PAYLOAD, 0, loss) > TOLERATED_RISK
+    }
+
+    /// A key frame must not need the one before it, so its parity does not reach back. `frame_bytes` is one
+    /// frame's share of the bitrate.
+    pub(super) fn protect(
+        &mut self,
+        frame: &[Packet],
+        key: bool,
+        loss: f64,
+        frame_bytes: f64,
+    ) -> Vec<Packet> {
+        let usual_share = BASE_SHARE + SHARE_PER_LOSS * loss;
+        for (credit, share) in [(&mut self.usual_credit, usual_share), (&mut self.max_credit, MAX_SHARE)] {
             let (earned, limit) = (share * frame_bytes, SAVED_FRAMES * share * frame_bytes);
             *credit = (*credit + earned).clamp(-limit, limit);
+        }
+        if key {
+            self.previous.clear();
         }
         let mut parity = Vec::new();
         let group_size = frame.len().div_ceil(frame.len().div_ceil(FEC_GROUP));
@@ -49,7 +74,13 @@ impl Parity {
                 self.usual_credit -= cost;
                 self.max_credit -= cost;
             }
-            parity.extend(self.encoder.encode(group, count as u32));
+            let mut covered = std::mem::replace(&mut self.previous, group[group.len() / 2..].to_vec());
+            covered.extend_from_slice(group);
+            let covered = &covered[covered.len().saturating_sub(FEC_GROUP)..];
+            parity.extend(self.encoder.encode(covered, count as u32));
+        }
+        for packet in &mut parity {
+            packet.header.timestamp = frame[0].header.timestamp;
         }
         parity
     }

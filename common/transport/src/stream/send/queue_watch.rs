@@ -20,6 +20,8 @@ const MAX_RECENT: usize = 8192;
 const STANDING: Duration = Duration::from_millis(25);
 /// A change in the floor that is more than noise.
 const MOVEMENT: Duration = Duration::from_millis(15);
+const NOISE_MEMORY: Duration = Duration::from_secs(2);
+const MAX_NOISE: Duration = Duration::from_millis(50);
 /// The base falls towards a lower floor with this time constant, so that one lucky packet does not set it.
 const BASE_FALL: Duration = Duration::from_secs(1);
 /// Seconds per second by which the base rises otherwise. It is ten times the drift between poor clocks.
@@ -48,6 +50,8 @@ pub(super) struct QueueWatch {
     /// The delay of an empty link, in microseconds. It includes the offset between the two clocks.
     base: Option<i64>,
     standing: Duration,
+    /// The sum of the floor's recent falls, apart from a queue's draining. Jitter makes many.
+    falls: Duration,
     updated: Time,
     episode: Option<Episode>,
 }
@@ -57,7 +61,14 @@ fn delay(packet: &Arrival) -> i64 {
 }
 
 impl QueueWatch {
-    pub(super) fn update(&mut self, now: Time, arrivals: &[Arrival], frame_period: Duration) -> Queue {
+    /// `backed_off` says that the rate has just been lowered, so that a falling floor is to be expected.
+    pub(super) fn update(
+        &mut self,
+        now: Time,
+        arrivals: &[Arrival],
+        frame_period: Duration,
+        backed_off: bool,
+    ) -> Queue {
         self.recent.extend(arrivals);
         let within_rate_window = self.latest(RATE_WINDOW).count().min(MAX_RECENT);
         self.recent.drain(..self.recent.len() - within_rate_window);
@@ -69,13 +80,18 @@ impl QueueWatch {
             below @ ..0 => (below as f64 * elapsed.div_duration_f64(BASE_FALL)) as i64,
             above => above.min(micros(elapsed.mul_f64(BASE_RISE))),
         };
-        self.standing = self.above_base(floor);
+        let standing = self.above_base(floor);
+        let fall = std::mem::replace(&mut self.standing, standing).saturating_sub(standing);
+        self.falls = self.falls.mul_f64((-elapsed.div_duration_f64(NOISE_MEMORY)).exp());
+        if !backed_off && !self.is_queue() {
+            self.falls += fall.min(MOVEMENT);
+        }
+        let noise = self.noise();
 
-        if self.standing <= STANDING.max(frame_period * 3 / 2) {
+        if standing <= STANDING.max(frame_period * 3 / 2) + noise {
             self.episode = None;
             return Queue::Absent;
         }
-        let standing = self.standing;
         let episode = self.episode.get_or_insert(Episode { mark: standing, marked: now, has_moved: false });
         let is_growing = standing > episode.mark + MOVEMENT;
         if standing.abs_diff(episode.mark) > MOVEMENT {
@@ -88,6 +104,19 @@ impl QueueWatch {
     pub(super) fn rebase(&mut self) {
         self.base = self.base.map(|base| base + micros(self.standing));
         (self.standing, self.episode) = (Duration::ZERO, None);
+    }
+
+    /// How far the floor may wander without meaning anything.
+    pub(super) fn noise(&self) -> Duration {
+        (self.falls / 4).min(MAX_NOISE)
+    }
+
+    /// The share of the last while in which the bottleneck had a packet to serve.
+    pub(super) fn busy_share(&self) -> f64 {
+        let served = self.recent.iter().zip(self.recent.iter().skip(1)).map(|(earlier, packet)| {
+            packet.arrival.since(earlier.arrival).min(self.above_base(delay(packet)))
+        });
+        served.sum::<Duration>().div_duration_f64(RATE_WINDOW)
     }
 
     pub(super) fn standing(&self) -> Duration {
@@ -107,8 +136,8 @@ impl QueueWatch {
     /// How long a packet sent `now` would wait, if the bottleneck works through `in_flight` at its
     /// capacity. Feedback alone would report an empty queue a whole round trip late.
     pub(super) fn forecast(&self, now: Time, in_flight: impl Iterator<Item = (Time, usize)>) -> Duration {
-        let is_queue = self.episode.as_ref().is_some_and(|episode| episode.has_moved);
-        let Some((last, capacity)) = self.recent.back().filter(|_| is_queue).zip(self.capacity()) else {
+        let Some((last, capacity)) = self.recent.back().filter(|_| self.is_queue()).zip(self.capacity())
+        else {
             return Duration::ZERO;
         };
         let busy_until = last.departure + self.above_base(delay(last));
@@ -117,6 +146,10 @@ impl QueueWatch {
                 + Duration::from_secs_f64(8.0 * bytes as f64 / capacity.max(MIN_CAPACITY))
         });
         busy_until.since(now)
+    }
+
+    fn is_queue(&self) -> bool {
+        self.episode.as_ref().is_some_and(|episode| episode.has_moved)
     }
 
     fn above_base(&self, delay: i64) -> Duration {

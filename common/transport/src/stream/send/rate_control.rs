@@ -4,6 +4,7 @@
 //! its delay trend is believed only on a link that has already been congested, its loss controller is
 //! told only of loss beyond what repair handles, and the climb is quickened once the link has room.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use farshot_protocol::clock::instant;
@@ -19,7 +20,7 @@ use crate::stream::format::VIDEO_SSRC;
 use crate::stream::types::StreamSettings;
 
 /// In bit/s. Below this, headers crowd out the video and it is better to skip frames.
-const MIN_BITRATE: f64 = 250_000.0;
+const MIN_BITRATE: f64 = 200_000.0;
 /// GCC backs off above 10% loss and climbs below 2%. With this much forgiven, those are 15% and 7%.
 const FORGIVEN_LOSS: f64 = 0.05;
 /// How often the loss controller is fed and the climb takes a step.
@@ -27,13 +28,22 @@ const STEP_INTERVAL: Duration = Duration::from_millis(200);
 /// A link counts as limited for this long after it was last congested.
 const LIMITED_FOR: Duration = Duration::from_secs(10);
 /// On a limited link, a queue this short is congestion if GCC sees it growing.
-const EARLY_QUEUE: Duration = Duration::from_millis(6);
+const EARLY_QUEUE: Duration = Duration::from_millis(4);
+/// With the target this close to what filled the link before, twice that queue needs no word from GCC.
+const NEAR_CAPACITY: Range<f64> = 0.9..TARGET_BEYOND;
+
+/// With more noise than this, a short queue and a busy bottleneck cannot be told from jitter.
+const CALM_NOISE: Duration = Duration::from_millis(4);
 /// How long a high, level floor is watched, before a trial at a lower rate and again during it.
 const TRIAL: Duration = Duration::from_millis(400);
 /// Each step's growth near the last known capacity, and once the link has shown more than that.
 const CAREFUL_GROWTH: f64 = 1.01;
 const FAST_GROWTH: f64 = 1.1;
-/// The delivered rate that shows more capacity, and the target that does when the encoder undershoots.
+/// While a limited link is this busy the target holds, since probing for more would only build a queue.
+const MOSTLY_BUSY: f64 = 0.7;
+/// Each of these shows more capacity: a bottleneck that is seldom busy, a delivered rate beyond the old
+/// capacity, and, for an encoder that undershoots, a target well beyond it.
+const MOSTLY_IDLE: f64 = 0.35;
 const DELIVERED_BEYOND: f64 = 1.08;
 const TARGET_BEYOND: f64 = 1.3;
 
@@ -48,6 +58,7 @@ pub(super) struct RateControl {
     tally: (usize, usize),
     last_step: Time,
     last_congested: Option<Time>,
+
     /// What the link carried when it was last full.
     capacity: f64,
     /// The target from before a trial, to return to if the floor does not answer to a lower rate.
@@ -67,6 +78,7 @@ impl RateControl {
             tally: (0, 0),
             last_step: Time::ZERO,
             last_congested: None,
+
             capacity: ceiling,
             before_trial: None,
         }
@@ -92,7 +104,10 @@ impl RateControl {
         feedback_delay: Duration,
         settings: &StreamSettings,
     ) {
-        let queue = self.queue.update(now, &news.arrivals, settings.frame_period());
+        // A change of rate shows in the feedback only after this long.
+        let patience = TRIAL + feedback_delay;
+        let is_settled = self.last_congested.is_none_or(|congested| now.since(congested) > patience);
+        let queue = self.queue.update(now, &news.arrivals, settings.frame_period(), !is_settled);
         if !settings.rate_control {
             return;
         }
@@ -101,15 +116,13 @@ impl RateControl {
                 self.trend.update(trend.at, trend.estimate_ms);
             }
         }
-        // A change of rate shows in the feedback only after this long.
-        let patience = TRIAL + feedback_delay;
-        let is_settled = self.last_congested.is_none_or(|congested| now.since(congested) > patience);
+
         match queue {
             Queue::Growing => self.back_off(now, self.queue.capacity()),
             Queue::Level(lasted) if lasted > patience && is_settled => self.try_lower_rate(now),
             Queue::Level(_) => {}
-            Queue::Absent if self.queue.standing() <= EARLY_QUEUE => self.before_trial = None,
-            Queue::Absent if is_settled && self.is_limited(now) && self.trend.usage() == Usage::Over => {
+            Queue::Absent if self.queue.standing() <= self.early_queue() => self.before_trial = None,
+            Queue::Absent if is_settled && self.has_overshot(now) => {
                 self.back_off(now, Some(self.target()));
             }
             Queue::Absent => {}
@@ -118,11 +131,28 @@ impl RateControl {
         self.tally = (self.tally.0 + news.settled, self.tally.1 + news.lost);
         if now.since(self.last_step) >= STEP_INTERVAL {
             self.last_step = now;
+
             self.weigh_loss(now);
             if queue == Queue::Absent && is_settled {
                 self.climb(now);
             }
         }
+    }
+
+    fn is_calm(&self) -> bool {
+        self.queue.noise() < CALM_NOISE
+    }
+
+    fn early_queue(&self) -> Duration {
+        EARLY_QUEUE + self.queue.noise()
+    }
+
+    fn has_overshot(&self, now: Time) -> bool {
+        let is_growing = self.trend.usage() == Usage::Over;
+        let is_near_capacity = (NEAR_CAPACITY).contains(&(self.target() / self.capacity));
+        self.is_calm()
+            && (self.is_limited(now) || self.target() < self.ceiling)
+            && (is_growing || is_near_capacity && self.queue.standing() > 2 * self.early_queue())
     }
 
     fn back_off(&mut self, now: Time, capacity: Option<f64>) {
@@ -156,11 +186,15 @@ impl RateControl {
 
     fn climb(&mut self, now: Time) {
         let (target, delivered) = (self.by_delay.target(), self.queue.delivered());
-        let has_room = delivered.is_some_and(|rate| rate > DELIVERED_BEYOND * self.capacity)
+        let busy = self.queue.busy_share();
+        let is_busy = busy > MOSTLY_BUSY && self.is_calm();
+        let has_room = busy < MOSTLY_IDLE
+            || delivered.is_some_and(|rate| rate > DELIVERED_BEYOND * self.capacity)
             || target > TARGET_BEYOND * self.capacity;
-        let usage = if self.queue.standing() > EARLY_QUEUE { Usage::Under } else { Usage::Normal };
+        let is_full = self.queue.standing() > self.early_queue() || is_busy && self.is_limited(now);
+        let usage = if is_full { Usage::Under } else { Usage::Normal };
         let by_gcc = self.by_delay.update(instant(now), usage, delivered);
-        let quickened = target * if has_room { FAST_GROWTH } else { CAREFUL_GROWTH };
+        let quickened = target * if has_room && !is_busy { FAST_GROWTH } else { CAREFUL_GROWTH };
         if usage == Usage::Normal && quickened > by_gcc {
             self.by_delay = controller(quickened, self.ceiling);
         }

@@ -15,12 +15,17 @@ use super::pacer::Pacer;
 use super::packetiser::Packetiser;
 use super::parity::Parity;
 use super::rate_control::RateControl;
+use crate::MAX_DATAGRAM;
 use crate::stream::format::{Format, wire_bytes};
 use crate::stream::session::Rtcp;
 use crate::stream::types::{HostStats, StreamSettings, VideoFrame};
 
 /// While the link is silent, a frame still goes this often, since only its feedback can end the silence.
 const PROBE_INTERVAL: Duration = Duration::from_millis(150);
+
+/// On a congested link, frames are skipped when sending runs this far ahead of the target. That happens
+/// when the target is too low for the headers of so many frames, or for the encoder.
+const MAX_DEBT: Duration = Duration::from_millis(120);
 
 pub(super) struct Video {
     pub(super) key_frames: KeyFrames,
@@ -33,6 +38,9 @@ pub(super) struct Video {
     ledger: Ledger,
     rate: RateControl,
     last_frame: Time,
+    /// When everything sent so far would have left, had it gone at the target.
+    paid_until: Time,
+    other_bytes: usize,
 }
 
 impl Video {
@@ -48,6 +56,8 @@ impl Video {
             ledger: Ledger::default(),
             rate: RateControl::new(settings.bitrate.into()),
             last_frame: Time::ZERO,
+            paid_until: Time::ZERO,
+            other_bytes: 0,
         }
     }
 
@@ -63,17 +73,19 @@ impl Video {
         if !self.key_frames.admit(now, frame.key) {
             return;
         }
-        let packets = self.packetiser.packetise(frame, self.settings.nack);
+
         let target = self.target_bitrate();
         let loss = if self.settings.fec { self.ledger.loss() } else { 0.0 };
-        let parity = self.parity.protect(&packets, loss, self.settings.frame_bytes(target));
+        let protected = Parity::is_needed(frame.data.len(), loss);
+        let packets = self.packetiser.packetise(frame, self.settings.nack, protected);
+        let parity = self.parity.protect(&packets, frame.key, loss, self.settings.frame_bytes(target));
         stats.frames += 1;
         stats.key_frames += u64::from(frame.key);
         stats.video_bytes += frame.data.len() as u64;
         stats.fec_packets += parity.len() as u64;
 
         self.last_frame = now;
-        self.history.remember(&packets);
+        self.history.remember(now, &packets, target);
         self.pacer.tune(&self.settings, target, self.rate.is_limited(now));
         self.pacer.push(packets.into_iter().chain(parity));
     }
@@ -86,7 +98,7 @@ impl Video {
         } else if let Some(nack) = packet.downcast_ref::<TransportLayerNack>().filter(|_| self.settings.nack)
         {
             for sequence in nack.nacks.iter().flat_map(|pair| pair.packet_list()) {
-                if let Some(repeat) = self.history.retransmit(sequence) {
+                if let Some(repeat) = self.history.retransmit(now, sequence) {
                     stats.retransmissions += 1;
                     self.pacer.push_urgent(repeat);
                 }
@@ -96,9 +108,16 @@ impl Video {
         }
     }
 
+    /// Notes a datagram that is not video. Feedback does not name it, so it is booked with the next packet.
+    pub(super) fn note_other(&mut self, bytes: usize) {
+        self.other_bytes = (self.other_bytes + bytes).min(MAX_DATAGRAM);
+    }
+
     pub(super) fn poll_packet(&mut self, now: Time) -> Option<Packet> {
         let mut packet = self.pacer.pop(now)?;
-        let bytes = wire_bytes(&packet);
+        let bytes = wire_bytes(&packet) + std::mem::take(&mut self.other_bytes);
+        let cost = Duration::from_secs_f64(8.0 * bytes as f64 / self.target_bitrate().max(1.0));
+        self.paid_until = (self.paid_until.max(now) + cost).min(now + 2 * MAX_DEBT);
         self.format.stamp(&mut packet, self.ledger.record(now, bytes));
         Some(packet)
     }
@@ -117,6 +136,9 @@ impl Video {
         }
         if self.ledger.is_silent(now) {
             return now.since(self.last_frame) < PROBE_INTERVAL;
+        }
+        if self.target_bitrate() < self.settings.bitrate.into() && self.paid_until.since(now) > MAX_DEBT {
+            return true;
         }
         let unsent = (now, self.pacer.queued_bytes());
         self.rate.queue.forecast(now, self.ledger.in_flight().chain([unsent])) > self.settings.frame_period()

@@ -31,7 +31,7 @@ fn stage(link: &str) -> Stage {
     let host = StreamHost::bind(ANY_PORT, &identity, secret, StreamSettings::default(), on_event).unwrap();
     let relay = Relay::start(ANY_PORT, host.local_addr(), links(link), 1).unwrap();
     let link = JoinLink {
-        role: Role::Stream,
+        role: Role::Client,
         address: relay.local_addr(),
         secret,
         fingerprint: identity.fingerprint(),
@@ -159,6 +159,15 @@ fn joining_works_at_half_a_second_of_round_trip_and_a_tenth_lost() {
     let stage = stage("delay 250ms loss 10%");
     let _client = connect(&stage.link);
     expect(&stage.events, &HostEvent::Connected);
+}
+
+#[test]
+fn joining_gets_past_damaged_handshakes() {
+    let stage = stage("corrupt 10%");
+    for _ in 0..5 {
+        let _client = connect(&stage.link);
+        expect(&stage.events, &HostEvent::Connected);
+    }
 }
 
 #[test]

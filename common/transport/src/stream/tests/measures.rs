@@ -93,6 +93,19 @@ impl Record {
     }
 }
 
+impl Measures {
+    /// Prints the figures that `docs/stream.md` gives.
+    pub(super) fn shown(self, scenario: &str) -> Self {
+        println!("{scenario}: {self}");
+        self
+    }
+
+    /// Whether every frame of a 3 Mbit/s stream was sent and delivered at its full size, with no key frame.
+    pub(super) fn is_unharmed(&self) -> bool {
+        (self.skipped, self.lost, self.key_frames) == (0, 0, 0) && (2900.0..3060.0).contains(&self.wire_kbit)
+    }
+}
+
 impl fmt::Display for Delays {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:.1}/s in {:.1}/{:.1}/{:.1} ms", self.per_second, self.median, self.p99, self.max)

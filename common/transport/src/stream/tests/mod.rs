@@ -1,5 +1,7 @@
+mod congestion;
 mod encoder;
 mod loopback;
 mod measures;
 mod pair;
-mod survival;
+mod repair;
+mod sessions;

@@ -5,6 +5,7 @@
 
 use std::time::Duration;
 
+use bytes::Bytes;
 use farshot_netem::{Emulator, Link, LinkPair};
 use farshot_protocol::time::{FrameId, Metronome, Time};
 
@@ -14,7 +15,7 @@ use crate::MAX_DATAGRAM;
 use crate::stream::driver::Logic;
 use crate::stream::receive::Client;
 use crate::stream::send::Host;
-use crate::stream::session::Session;
+use crate::stream::session::{Lane, Session};
 use crate::stream::{ClientEvent, HostEvent, ReceivedFrame, StreamSettings, VideoFrame};
 
 pub(super) struct Pair {
@@ -32,6 +33,7 @@ pub(super) struct Pair {
     down: Emulator<Vec<u8>>,
     up: Emulator<Vec<u8>>,
     frames: Metronome,
+    fps: u32,
     encoder: Encoder,
     next_id: FrameId,
     key_wanted: bool,
@@ -45,13 +47,26 @@ pub(super) fn links(text: &str) -> LinkPair {
 
 impl Pair {
     pub(super) fn new(link: &str) -> Self {
-        Self::with(links(link), StreamSettings::default(), 1)
+        Self::with(link, StreamSettings::default(), 1)
     }
 
-    pub(super) fn with(links: LinkPair, settings: StreamSettings, seed: u64) -> Self {
+    /// A stream that has run for three seconds on `link`.
+    pub(super) fn with(link: &str, settings: StreamSettings, seed: u64) -> Self {
+        // Keys and signatures vary in length, so a handshake on `link` would not be repeatable.
+        let mut pair = Self::joining("none", settings, seed, Lane::Rtcp);
+        pair.run(0.001);
+        pair.set_link(link);
+        pair.run(3.0);
+        pair
+    }
+
+    /// A stream whose SDP has just been exchanged.
+    pub(super) fn joining(link: &str, settings: StreamSettings, seed: u64, lane: Lane) -> Self {
+        let links = links(link);
         let now = Time::ZERO;
         let (mut host, mut client) = (Host::new(settings), Client::default());
-        let (session, offer) = Session::offer(now).unwrap();
+        let (mut session, offer) = Session::offer(now).unwrap();
+        session.lane = lane;
         client.start(now, session, &host.answer(now, &offer).unwrap()).unwrap();
         Self {
             now,
@@ -65,6 +80,7 @@ impl Pair {
             down: Emulator::new(links.down, seed),
             up: Emulator::new(links.up, !seed),
             frames: Metronome::new(now, settings.fps),
+            fps: settings.fps,
             encoder: Encoder::new(seed),
             next_id: FrameId(1),
             key_wanted: false,
@@ -144,9 +160,7 @@ impl Pair {
         self.next_id = id.next();
         let budget = self.host.budget(self.now);
         if !budget.skip_frame {
-            let bytes = self.encoder_effort * f64::from(budget.encoder_bitrate)
-                / 8.0
-                / f64::from(self.frames.hertz());
+            let bytes = self.encoder_effort * f64::from(budget.encoder_bitrate) / 8.0 / f64::from(self.fps);
             let frame = self.encoder.encode(id, self.now, std::mem::take(&mut self.key_wanted), bytes);
             self.host.send_frame(self.now, &frame).unwrap();
             self.sent.push(frame);
@@ -168,6 +182,7 @@ impl Pair {
         }
         self.last_delivered = Some(index);
         self.record.frames.push(Delivery { sent: sent.captured, arrived: frame.complete });
+        self.sent[index].data = Bytes::new();
     }
 }
 
