@@ -104,7 +104,10 @@ impl Aim {
 
     /// The aim that looks along `direction`.
     pub fn along(direction: Vec3) -> Self {
-        Self { yaw: (-direction.x).atan2(-direction.z), pitch: direction.y.atan2(direction.x.hypot(direction.z)) }
+        Self {
+            yaw: (-direction.x).atan2(-direction.z),
+            pitch: direction.y.atan2(direction.x.hypot(direction.z)),
+        }
     }
 
     pub fn is_finite(self) -> bool {

@@ -188,8 +188,11 @@ impl Metronome {
         Self { start, hertz: hertz.max(1), beats: 0 }
     }
 
-    pub fn hertz(&self) -> u32 {
-        self.hertz
+    /// Takes effect after the next beat.
+    pub fn set_hertz(&mut self, hertz: u32) {
+        if hertz != self.hertz {
+            *self = Self::new(self.due(), hertz);
+        }
     }
 
     pub fn due(&self) -> Time {

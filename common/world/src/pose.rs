@@ -5,7 +5,7 @@ use glam::Vec3;
 
 pub const EYE_HEIGHT: f32 = 1.65;
 pub const BODY_HEIGHT: f32 = 1.8;
-/// Of the capsule that collides with the map.
+/// Half the width of the box that collides with the map.
 pub const BODY_RADIUS: f32 = 0.35;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,83 @@
+//! What travels with each frame, and the trait through which the streamer gets frames.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::input::{InputState, Look};
+use crate::picture::{Layout, Pixels};
+use crate::ticket::SignedTicket;
+use crate::time::Time;
+use crate::trigger::TriggerSample;
+use crate::variables::Settings;
+
+/// The game's account of one frame.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FrameStamp {
+    pub ticket: SignedTicket,
+    pub look: Look,
+    pub late_warp: bool,
+    /// The input that the frame includes.
+    pub input: InputState,
+    /// How long the latest press of fire waited at the game for a frame to start.
+    pub click_wait: Duration,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FrameInfo {
+    pub stamp: FrameStamp,
+    pub layout: Layout,
+    /// When the frame was due, on the host's clock.
+    pub captured: Time,
+    /// How many frames were sent before this one, which tells a frame that was lost from one that was skipped.
+    pub sent_before: u64,
+    pub render: Duration,
+    pub encode: Duration,
+}
+
+/// Input as it reaches a game: in order, and with each sample once.
+#[derive(Clone, Debug, Default)]
+pub struct PlayerInput {
+    pub state: InputState,
+    pub samples: Vec<TriggerSample>,
+    /// The client's clock at the moment of arrival, as well as the round trip lets it be known.
+    pub client_clock: Time,
+    /// The measured tc-cs round trip; zero for a local player.
+    pub cloud_rtt: Duration,
+}
+
+/// What a streamed source knows of the match that it is part of.
+#[derive(Clone, Debug, Default)]
+pub struct MatchStatus {
+    /// The link by which the thin client reaches the game server.
+    pub direct_link: Option<String>,
+    pub server_rtt: Option<Duration>,
+}
+
+/// Something that a player's input drives.
+pub trait Playable {
+    fn input(&mut self, arrived: Time, input: PlayerInput);
+
+    fn settings(&mut self) -> &mut Settings;
+
+    fn status(&self) -> MatchStatus;
+}
+
+/// Something that draws frames: the game, behind the streamer or in a window.
+pub trait FrameSource {
+    type Error: std::error::Error + Send + Sync + 'static;
+
+    fn playable(&mut self) -> &mut dyn Playable;
+
+    /// Runs up to `due`. Called once per frame period, whether or not the frame is then drawn.
+    fn advance(&mut self, due: Time) -> Result<(), Self::Error>;
+
+    /// Draws the frame, unless there is nothing to show yet.
+    fn draw(&mut self) -> Result<Option<Drawn<'_>>, Self::Error>;
+}
+
+pub struct Drawn<'a> {
+    pub pixels: Pixels<'a>,
+    pub layout: Layout,
+    pub stamp: FrameStamp,
+}

@@ -1,0 +1,180 @@
+//! The messages of each leg, and of joining.
+
+use std::time::Duration;
+
+use glam::IVec3;
+use serde::{Deserialize, Serialize};
+
+use crate::channel::Sender;
+use crate::input::InputState;
+use crate::sequence::{Ack, Batch};
+use crate::snapshot::{Delta, Heading, Life, Slot};
+use crate::ticket::KeyBytes;
+use crate::time::{CommandId, Tick, TickRate, Time, WorldTime};
+use crate::trigger::{DirectCopy, RelayedCopy, TriggerSample};
+use crate::variables::{Assignments, CloudRtt, Overrides};
+
+macro_rules! sender {
+    ($message:ty, $note:ty) => {
+        impl Sender for $message {
+            type Message = Self;
+            type Note = $note;
+        }
+    };
+}
+
+/// Thin client to cloud host.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct InputMessage {
+    pub state: InputState,
+    pub samples: Batch<TriggerSample>,
+}
+sender!(InputMessage, Overrides);
+
+/// Cloud host to thin client.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HostMessage {
+    pub samples_ack: Ack,
+    pub server_rtt: Option<Duration>,
+}
+sender!(HostMessage, HostNote);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HostNote {
+    pub assignments: Assignments,
+    pub fps: u32,
+    pub direct_link: Option<String>,
+}
+
+/// Thin client to game server.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DirectMessage {
+    pub copies: Batch<DirectCopy>,
+}
+sender!(DirectMessage, ());
+
+/// Game server to thin client: the game time of the thesis's algorithm 7.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Beacon {
+    pub copies_ack: Ack,
+    pub time: WorldTime,
+    pub rate: TickRate,
+}
+sender!(Beacon, ());
+
+/// One tick of a player's movement.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Command {
+    pub id: CommandId,
+    /// A command from an earlier life moves nothing.
+    pub life: Life,
+    pub heading: Heading,
+    /// Each is −1, 0 or 1.
+    pub forward: i8,
+    pub right: i8,
+    pub jump: bool,
+    pub sprint: bool,
+    /// The world time that a relayed shot in this command would be rewound to if back-dated.
+    pub view: WorldTime,
+}
+
+/// Game to game server.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GameMessage {
+    /// The newest snapshot that the game holds, as a base for deltas.
+    pub snapshot_ack: Option<Tick>,
+    pub commands: Batch<Command>,
+    pub relays: Batch<RelayedCopy>,
+    /// The clock of the client whose samples are relayed, at the moment of sending.
+    pub client_clock: Time,
+    pub cloud_rtt: Duration,
+}
+sender!(GameMessage, Overrides);
+
+/// Game server to game.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ServerMessage {
+    pub delta: Delta,
+    /// Sent once, since they only decorate: the counts that matter are in the snapshot.
+    pub shots: Vec<JudgedShot>,
+}
+sender!(ServerMessage, ServerNote);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ServerNote {
+    pub assignments: Assignments,
+    pub names: Vec<(Slot, String)>,
+}
+
+/// A ray as the server judged it, in millimetres.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JudgedShot {
+    pub shooter: Slot,
+    pub origin: IVec3,
+    pub end: IVec3,
+    pub hit: bool,
+    /// Only for the shooter, and only if there was a target.
+    pub rewind: Option<RewindReport>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RewindReport {
+    pub mode: CloudRtt,
+    pub target: Slot,
+    pub shown: WorldTime,
+    pub judged: WorldTime,
+    pub miss_metres: f32,
+}
+
+/// What is being played, which decides the map and the weapon.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Scenario {
+    Deathmatch,
+    /// One shooter on the range against a board that follows a course.
+    Duel(Course),
+}
+
+/// How the duel's target moves.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Course {
+    Still,
+    /// Back and forth along a line, `reach` metres to each side.
+    Shuttle {
+        reach: f32,
+    },
+    /// Round the shooter.
+    Circle,
+}
+
+/// A game's first words to the server.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hello {
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Welcome {
+    pub slot: Slot,
+    pub key: KeyBytes,
+    pub rate: TickRate,
+    pub scenario: Scenario,
+    pub assignments: Assignments,
+    /// For a streamed player's thin client.
+    pub direct_link: Option<String>,
+}
+
+/// What an operator asks of the server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    Set {
+        name: String,
+        value: String,
+    },
+    /// One variable, or all of them.
+    Get {
+        name: Option<String>,
+    },
+}
+
+/// The text to show the operator.
+pub type Reply = Result<String, String>;
