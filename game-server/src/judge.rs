@@ -1,0 +1,92 @@
+//! Tests one round against the history, which it only reads.
+
+use farshot_protocol::snapshot::Slot;
+use farshot_protocol::snapshot::View;
+use farshot_protocol::time::{Time, WorldTime};
+use farshot_protocol::variables::CloudRtt;
+use farshot_world::ballistics::{self, Trace};
+use farshot_world::terrain::Terrain;
+use farshot_world::timeline::{Target, Timeline};
+use farshot_world::weapon::Round;
+use glam::Vec3;
+
+use crate::arbiter::Copies;
+use crate::record::Path;
+use crate::rewind::{Granted, Rules};
+
+/// Every snapshot of the last seconds, with the time at which it was made.
+pub(crate) type History = Timeline<Time>;
+
+/// A round that has left the weapon, with all that is needed to judge it in any mode.
+#[derive(Clone, Copy)]
+pub(crate) struct Fired {
+    pub shooter: Slot,
+    pub round: Round,
+    pub scatter_seed: u64,
+    pub rules: Rules,
+}
+
+pub(crate) struct Verdict {
+    pub granted: Granted,
+    pub view: View,
+    pub direction: Vec3,
+    pub trace: Trace,
+}
+
+pub(crate) struct Judge<'a> {
+    pub terrain: &'a Terrain,
+    pub history: &'a History,
+}
+
+impl Judge<'_> {
+    /// The verdict of `mode` at `now` on the copy that came by `path`, if it came.
+    pub fn verdict(
+        &self,
+        fired: &Fired,
+        copies: &Copies,
+        mode: CloudRtt,
+        path: Path,
+        now: WorldTime,
+    ) -> Option<Verdict> {
+        let granted = fired.rules.grant(fired.rules.claim(mode, path, copies)?, now);
+        let claim = granted.claim;
+        let view = claim.view.or_else(|| self.history.view(claim.time))?;
+        let direction = fired.round.direction(claim.aim, fired.scatter_seed);
+        let trace = ballistics::trace(self.terrain, self.rivals(fired, view), claim.eye, direction);
+        Some(Verdict { granted, view, direction, trace })
+    }
+
+    /// Whether `mode` would have hit, judging its own choice of copy as of when that copy was ready.
+    pub fn would_hit(&self, fired: &Fired, copies: &Copies, mode: CloudRtt) -> Option<bool> {
+        let path = copies.chosen(mode);
+        let (_, ready) = copies.by(path)?;
+        Some(self.verdict(fired, copies, mode, path, ready.world)?.trace.hit.is_some())
+    }
+
+    /// The body that was hit, or else the one that was most nearly hit, with the metres by which it was missed.
+    pub fn nearest(&self, fired: &Fired, verdict: &Verdict) -> Option<(Target, f32)> {
+        let miss = || {
+            ballistics::nearest_miss(
+                self.rivals(fired, verdict.view),
+                verdict.granted.claim.eye,
+                verdict.direction,
+            )
+        };
+        verdict.trace.hit.map(|target| (target, 0.0)).or_else(miss)
+    }
+
+    /// The thesis's shot around a corner: a hit on a body that is by now out of the shooter's sight.
+    pub fn around_corner(&self, verdict: &Verdict, now: WorldTime) -> bool {
+        let present = verdict.trace.hit.zip(self.history.view(now)).and_then(|(hit, view)| {
+            self.history.targets(view).find(|target| (target.slot, target.life) == (hit.slot, hit.life))
+        });
+        present.is_some_and(|target| {
+            ballistics::is_covered(self.terrain, verdict.granted.claim.eye, &target.pose)
+        })
+    }
+
+    fn rivals(&self, fired: &Fired, view: View) -> impl Iterator<Item = Target> {
+        let shooter = fired.shooter;
+        self.history.targets(view).filter(move |target| target.slot != shooter)
+    }
+}

@@ -1,0 +1,315 @@
+//! The match: who is in it, and what happens in a tick.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU16;
+use std::time::Duration;
+
+use farshot_protocol::channel::Datagram;
+use farshot_protocol::messages::{Beacon, JudgedShot, Scenario, ServerMessage, ServerNote, Welcome};
+use farshot_protocol::snapshot::{Life, MOST_PLAYERS, Phase, RoundState, Score, Slot, Snapshot};
+use farshot_protocol::ticket::{KeyBytes, TicketKey};
+use farshot_protocol::time::{Metronome, Tick, TickRate, Time};
+use farshot_protocol::variables::{Assignments, Variables};
+use farshot_world::map::Spawn;
+use farshot_world::terrain::Terrain;
+use farshot_world::weapon::Weapon;
+
+use crate::arbiter::Moment;
+use crate::board::board;
+use crate::judge::History;
+use crate::player::Player;
+use crate::record::{PlayerSummary, RoundSummary, ShotRecord};
+use crate::rewind::Rules;
+use crate::round::{RESPAWN, next_phase};
+
+/// The oldest frame that may be fired at, plus the wait for a shot's other copy, plus a second to spare.
+const HISTORY: Duration = Duration::from_secs(6);
+/// A game that has acknowledged nothing for this long gets whole snapshots.
+const OLDEST_BASE: Duration = Duration::from_secs(2);
+/// After a longer hitch the world resumes where it was, and does not fast-forward.
+const CATCH_UP: Duration = Duration::from_millis(500);
+/// The thesis sends the game time to the thin client every third tick.
+const BEACON_TICKS: u64 = 3;
+const LONGEST_NAME: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Leg {
+    /// To a game, on a cloud host or a local client.
+    Game,
+    /// To a thin client.
+    Direct,
+}
+
+pub struct Outgoing {
+    pub slot: Slot,
+    pub leg: Leg,
+    pub datagram: Datagram,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    Shot(ShotRecord),
+    RoundOver(RoundSummary),
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum JoinError {
+    #[error("The match is full: it holds {MOST_PLAYERS} players.")]
+    Full,
+    #[error(
+        "Give a --name that starts with a letter and holds up to {LONGEST_NAME} letters, digits, spaces, - _ or ."
+    )]
+    Name,
+}
+
+pub struct Server {
+    pub(crate) rate: TickRate,
+    scenario: Scenario,
+    pub(crate) terrain: Terrain,
+    spawns: Vec<Spawn>,
+    pub(crate) weapon: &'static Weapon,
+    pub(crate) note: ServerNote,
+    pub(crate) variables: Variables,
+    pub(crate) rules: Rules,
+
+    metronome: Metronome,
+    pub(crate) tick: Tick,
+    ticked_at: Time,
+    pub(crate) round: RoundState,
+    pub(crate) history: History,
+    pub(crate) players: BTreeMap<Slot, Player>,
+    departed: Vec<PlayerSummary>,
+    last_life: Life,
+
+    /// Judged since the last snapshot.
+    pub(crate) shots: Vec<JudgedShot>,
+    pub(crate) events: Vec<Event>,
+    outgoing: Vec<Outgoing>,
+}
+
+impl Server {
+    pub fn new(now: Time, scenario: Scenario, assignments: Assignments) -> Self {
+        let variables = assignments.variables();
+        let rate = TickRate(NonZeroU16::new(variables.tick_rate).expect("the table allows no zero"));
+        let (map, weapon) = farshot_world::equipment(scenario);
+        Self {
+            rate,
+            scenario,
+            terrain: Terrain::new(&map),
+            spawns: map.spawns,
+            weapon,
+            note: ServerNote { assignments, names: Vec::new() },
+            rules: Rules::new(&variables, rate),
+            variables,
+            metronome: Metronome::new(now, rate.hertz()),
+            tick: Tick(0),
+            ticked_at: now,
+            round: RoundState::default(),
+            history: History::new(rate.ticks(HISTORY) as usize),
+            players: BTreeMap::new(),
+            departed: Vec::new(),
+            last_life: Life(0),
+            shots: Vec::new(),
+            events: Vec::new(),
+            outgoing: Vec::new(),
+        }
+    }
+
+    pub fn variables(&self) -> &Variables {
+        &self.variables
+    }
+
+    /// `key` signs this player's tickets, so it must be secret and new.
+    pub fn join(&mut self, name: &str, streamed: bool, key: KeyBytes) -> Result<Welcome, JoinError> {
+        let name = self.unique_name(name.trim())?;
+        let slot = (0..MOST_PLAYERS as u8).map(Slot).find(|slot| !self.players.contains_key(slot));
+        let slot = slot.ok_or(JoinError::Full)?;
+        self.last_life.0 += 1;
+        let spawn = spawn(&self.spawns, slot);
+        self.players.insert(
+            slot,
+            Player::new(slot, name, streamed, TicketKey::new(&key), self.rate, self.last_life, spawn),
+        );
+        self.publish();
+        let assignments = self.note.assignments.clone();
+        Ok(Welcome { slot, key, rate: self.rate, scenario: self.scenario, assignments, direct_link: None })
+    }
+
+    /// Names end up in spreadsheets and terminals, so they cannot hold a formula or a control character.
+    fn unique_name(&self, name: &str) -> Result<String, JoinError> {
+        let plain = name.chars().all(|letter| letter.is_alphanumeric() || " -_.".contains(letter));
+        if !plain || !name.starts_with(char::is_alphabetic) || name.chars().count() > LONGEST_NAME {
+            return Err(JoinError::Name);
+        }
+        let candidates =
+            std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name} {number}")));
+        candidates
+            .into_iter()
+            .find(|name| self.players.values().all(|player| player.name != *name))
+            .ok_or(JoinError::Full)
+    }
+
+    pub fn leave(&mut self, slot: Slot) {
+        self.settle_records(None, slot);
+        let Some(player) = self.players.remove(&slot) else { return };
+        if self.departed.len() == MOST_PLAYERS {
+            self.departed.remove(0);
+        }
+        self.departed.push(player.summary());
+        self.publish();
+    }
+
+    /// Call when a player's thin client has made a new direct connection.
+    pub fn direct_connected(&mut self, slot: Slot) {
+        if let Some(player) = self.players.get_mut(&slot) {
+            player.direct.forget_peer();
+            player.direct_copies = Default::default();
+        }
+    }
+
+    /// A direct shot is judged here, without waiting for a tick.
+    pub fn receive(&mut self, arrived: Time, slot: Slot, leg: Leg, datagram: &[u8]) {
+        let now = self.moment(arrived);
+        let Some(player) = self.players.get_mut(&slot) else { return };
+        match leg {
+            Leg::Game => player.hear_game(arrived, datagram),
+            Leg::Direct => {
+                player.hear_direct(now, datagram, &self.rules);
+                self.decide_shots(now, slot);
+            }
+        }
+    }
+
+    pub fn next_due(&self) -> Time {
+        self.metronome.due()
+    }
+
+    /// Runs every tick that is due.
+    pub fn advance(&mut self, now: Time) {
+        while let Some(due) = self.metronome.take(now, self.rate.ticks(CATCH_UP)) {
+            (self.tick, self.ticked_at) = (self.tick.next(), due);
+            self.run_tick(self.moment(now));
+        }
+    }
+
+    pub fn take_outgoing(&mut self) -> Vec<Outgoing> {
+        std::mem::take(&mut self.outgoing)
+    }
+
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.events)
+    }
+
+    /// Ends the match: emits every record that is still waiting, and the counts of an unfinished round.
+    pub fn finish(&mut self) {
+        for slot in self.slots() {
+            self.settle_records(None, slot);
+        }
+        if self.round.phase != Phase::Over && !(self.players.is_empty() && self.departed.is_empty()) {
+            self.summarise(false);
+        }
+    }
+
+    fn slots(&self) -> Vec<Slot> {
+        self.players.keys().copied().collect()
+    }
+
+    fn moment(&self, time: Time) -> Moment {
+        // Rounding the period down keeps a late moment within the current tick.
+        let into_tick = time.since(self.ticked_at).min(self.rate.period() - Duration::from_micros(1));
+        Moment { time, world: self.rate.shift(self.tick.into(), farshot_protocol::time::micros(into_tick)) }
+    }
+
+    fn run_tick(&mut self, now: Moment) {
+        self.run_round();
+        for player in self.players.values_mut() {
+            if player.died.is_some_and(|died| self.tick.since(died.world.tick()) >= self.rate.ticks(RESPAWN))
+            {
+                self.last_life.0 += 1;
+                player.respawn(self.last_life, spawn(&self.spawns, player.slot));
+            }
+            player.run_commands(now, &self.terrain, &self.rules);
+        }
+        // Shots need this tick's poses in the history, and the snapshot that goes out needs their damage.
+        self.history.insert(self.snapshot(), self.ticked_at);
+        for slot in self.slots() {
+            self.decide_shots(now, slot);
+            self.settle_records(Some(now.time), slot);
+        }
+        let snapshot = self.snapshot();
+        self.send(now, &snapshot);
+        self.history.insert(snapshot, self.ticked_at);
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        let mut actors: Vec<_> = self.players.values().map(Player::actor).collect();
+        if let Scenario::Duel(course) = self.scenario {
+            actors.push(board(course, self.tick.0 as f64 / f64::from(self.rate.hertz())));
+        }
+        Snapshot { tick: self.tick, round: self.round, actors }
+    }
+
+    fn run_round(&mut self) {
+        let (players, length) = (self.players.len(), self.variables.round_time);
+        let Some(round) = next_phase(self.round, self.tick, self.rate, players, length) else { return };
+        if round.phase == Phase::Over {
+            self.summarise(true);
+        } else {
+            self.departed.clear();
+            for player in self.players.values_mut() {
+                self.last_life.0 += 1;
+                player.respawn(self.last_life, spawn(&self.spawns, player.slot));
+                player.score = Score::default();
+                player.refused.clear();
+            }
+        }
+        self.round = round;
+    }
+
+    fn summarise(&mut self, finished: bool) {
+        let players = self.players.values().map(Player::summary).chain(self.departed.drain(..)).collect();
+        let number = (self.round.phase == Phase::Playing).then_some(self.round.number);
+        self.events.push(Event::RoundOver(RoundSummary { number, finished, players }));
+    }
+
+    pub(crate) fn publish(&mut self) {
+        self.note.names = self.players.values().map(|player| (player.slot, player.name.clone())).collect();
+        for player in self.players.values_mut() {
+            player.game.publish(&self.note);
+        }
+    }
+
+    fn send(&mut self, now: Moment, snapshot: &Snapshot) {
+        let shots = std::mem::take(&mut self.shots);
+        for (&slot, player) in &mut self.players {
+            let own = player.own_state();
+            let base = player.told.iter().find(|(tick, _)| Some(*tick) == player.snapshot_ack);
+            let base = base.and_then(|(tick, own)| Some((&self.history.get(*tick)?.0, own)));
+            let for_player = |shot: &JudgedShot| JudgedShot {
+                rewind: shot.rewind.filter(|_| shot.shooter == slot),
+                ..*shot
+            };
+            let message = ServerMessage {
+                delta: snapshot.delta(&own, base),
+                shots: shots.iter().map(for_player).collect(),
+            };
+            player.told.truncate(self.rate.ticks(OLDEST_BASE) as usize);
+            player.told.push_front((self.tick, own));
+
+            let mut post = |leg, datagrams: Vec<Datagram>| {
+                self.outgoing.extend(datagrams.into_iter().map(|datagram| Outgoing { slot, leg, datagram }));
+            };
+            post(Leg::Game, player.game.send(now.time, &message));
+            if player.direct.last_heard().is_some() && self.tick.0.is_multiple_of(BEACON_TICKS) {
+                let beacon =
+                    Beacon { copies_ack: player.direct_copies.ack(), time: now.world, rate: self.rate };
+                post(Leg::Direct, player.direct.send(now.time, &beacon));
+            }
+        }
+    }
+}
+
+/// The thesis gives each side one fixed spawn.
+fn spawn(spawns: &[Spawn], slot: Slot) -> &Spawn {
+    &spawns[usize::from(slot.0) % spawns.len()]
+}
