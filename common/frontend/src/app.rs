@@ -4,9 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use farshot_protocol::input::Button;
+use farshot_protocol::controls::Controls;
+use farshot_protocol::input::{Button, Counts};
 use farshot_protocol::picture::{Layout, Pixels, Warp};
 use farshot_protocol::time::Time;
+use farshot_protocol::variables::Settings;
 
 use crate::overlay::Overlay;
 
@@ -38,6 +40,21 @@ pub enum Event {
     ToggleOverlay,
     /// A line submitted in the console.
     Console(String),
+}
+
+impl Event {
+    /// Does what the event means to any client. The match's variables are the operator's business, not a client's.
+    pub fn apply(&self, now: Time, controls: &mut Controls, settings: &mut Settings) {
+        match *self {
+            Self::Mouse { dx, dy } => controls.move_mouse(Counts { x: dx, y: dy }),
+            Self::Button(button, down) => controls.set_button(now, button, down),
+            Self::ReleaseAll => controls.release_all(now),
+            Self::ToggleOverlay => {
+                settings.pin("overlay", if settings.variables().overlay { "off" } else { "on" }.into())
+            }
+            Self::NextCloudRtt | Self::Console(_) => {}
+        }
+    }
 }
 
 pub trait Screen {

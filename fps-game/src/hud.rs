@@ -1,0 +1,55 @@
+//! The match as the HUD tells it: score, clock, banner and scoreboard.
+
+use std::cmp::Reverse;
+
+use farshot_protocol::snapshot::{ActorState, Phase, Slot, Snapshot};
+use farshot_protocol::time::TickRate;
+use farshot_world::scene::{Hud, ScoreRow};
+
+pub(crate) struct Standings<'a> {
+    pub snapshot: &'a Snapshot,
+    pub own: &'a ActorState,
+    pub names: &'a [(Slot, String)],
+    pub rate: TickRate,
+}
+
+impl Standings<'_> {
+    pub fn hud(&self, scores_held: bool) -> Hud {
+        let (round, own) = (self.snapshot.round, self.own);
+        let rivals = || self.snapshot.actors.iter().filter(|actor| actor.slot != own.slot);
+        let rival_kills = rivals().map(|rival| rival.score.kills).max().unwrap_or(0);
+        let ticks_left = u32::try_from(round.until.since(self.snapshot.tick)).unwrap_or(u32::MAX);
+        let banner = match round.phase {
+            Phase::Over if own.score.kills > rival_kills => Some("You win"),
+            Phase::Over if own.score.kills == rival_kills => Some("Draw"),
+            Phase::Over => Some("You lose"),
+            _ if !own.is_alive() => Some("Respawning"),
+            Phase::WarmUp if rivals().next().is_none() => Some("Waiting for an opponent"),
+            _ => None,
+        };
+        Hud {
+            health: own.health,
+            kills: own.score.kills,
+            rival_kills,
+            time_left: (round.phase == Phase::Playing).then(|| self.rate.period() * ticks_left),
+            banner: banner.map(String::from),
+            scoreboard: if scores_held || round.phase == Phase::Over {
+                self.scoreboard()
+            } else {
+                Vec::new()
+            },
+            ..Hud::default()
+        }
+    }
+
+    fn scoreboard(&self) -> Vec<ScoreRow> {
+        let row = |(slot, name): &(Slot, String)| {
+            let score = self.snapshot.actor(*slot)?.score;
+            let (kills, deaths, shots, hits) = (score.kills, score.deaths, score.shots, score.hits);
+            Some(ScoreRow { name: name.clone(), own: *slot == self.own.slot, kills, deaths, shots, hits })
+        };
+        let mut rows: Vec<_> = self.names.iter().filter_map(row).collect();
+        rows.sort_by_key(|row| (Reverse(row.kills), row.deaths));
+        rows
+    }
+}

@@ -1,0 +1,52 @@
+//! A joined game with its renderer: the frames that the streamer sends or the local client shows.
+
+use farshot_protocol::frame::{Drawn, FrameSource, Playable};
+use farshot_protocol::picture::Size;
+use farshot_protocol::resolution;
+use farshot_protocol::time::Time;
+use farshot_render::{AdapterInfo, Framing, Renderer};
+
+use crate::joined::{GameError, Joined};
+
+pub struct GameSource {
+    joined: Joined,
+    renderer: Renderer,
+    visible: Size,
+}
+
+impl GameSource {
+    pub fn new(joined: Joined) -> Result<Self, GameError> {
+        Ok(Self { renderer: Renderer::new(joined.game.map())?, joined, visible: resolution::SMALLEST })
+    }
+
+    pub fn adapter(&self) -> &AdapterInfo {
+        self.renderer.adapter()
+    }
+}
+
+impl FrameSource for GameSource {
+    type Error = GameError;
+
+    fn playable(&mut self) -> &mut dyn Playable {
+        &mut self.joined.game
+    }
+
+    fn advance(&mut self, due: Time) -> Result<(), GameError> {
+        self.joined.advance(due)?;
+        // Timing the machine again would freeze the match, so `auto` set in mid-play keeps the size in use.
+        let settings = self.joined.game.settings();
+        match settings.variables().resolution {
+            Some(size) => self.visible = size,
+            None => settings.pin("resolution", self.visible.to_string()),
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self) -> Result<Option<Drawn<'_>>, GameError> {
+        let Some((scene, stamp)) = self.joined.game.frame() else { return Ok(None) };
+        let margin = self.joined.game.settings().variables().warp_margin_pixels(self.visible);
+        let framing = Framing { visible: self.visible, warp_margin: stamp.late_warp.then_some(margin) };
+        let frame = self.renderer.render(&scene, framing)?;
+        Ok(Some(Drawn { pixels: frame.pixels, layout: frame.layout, stamp }))
+    }
+}

@@ -1,0 +1,95 @@
+//! The cloud host's end of the tc-cs leg, apart from the video.
+
+use std::time::Duration;
+
+use farshot_protocol::channel::{Channel, Datagram};
+use farshot_protocol::frame::{Playable, PlayerInput};
+use farshot_protocol::input::InputState;
+use farshot_protocol::messages::{HostMessage, HostNote, InputMessage};
+use farshot_protocol::sequence::Inbox;
+use farshot_protocol::time::Time;
+use farshot_protocol::trigger::TriggerSample;
+use farshot_protocol::variables::{Overrides, Scope, Variable};
+
+/// Ten heartbeats. After this long unheard, the player's keys are let go until they are heard again.
+const SILENCE: Duration = Duration::from_millis(500);
+/// Often enough to acknowledge samples and time the round trip, and it rounds to three frames at 60 fps.
+const STATUS_PERIOD: Duration = Duration::from_millis(45);
+
+#[derive(Default)]
+pub struct InputGate {
+    channel: Channel<HostMessage, InputMessage>,
+    samples: Inbox<TriggerSample>,
+    state: InputState,
+    /// The client's clock less ours, in microseconds.
+    clock_offset: i64,
+    /// When the client was last heard, unless its keys have been let go since.
+    heard: Option<Time>,
+    last_status: Option<Time>,
+    /// The thin client's flags.
+    pub client_overrides: Overrides,
+}
+
+impl InputGate {
+    /// Call for each new connection, be it a new client or the old one after an outage.
+    pub fn connected(&mut self) {
+        self.channel.forget_peer();
+    }
+
+    pub fn malformed(&self) -> u64 {
+        self.channel.malformed()
+    }
+
+    pub fn receive(&mut self, arrived: Time, datagram: &[u8], game: &mut dyn Playable) {
+        let Some(received) = self.channel.receive(arrived, datagram) else { return };
+        if let Some(mut overrides) = received.note {
+            let its_own = |variable: &Variable| matches!(variable.scope, Scope::ThinClient | Scope::Window);
+            overrides.retain(|name, value| {
+                Variable::find(name)
+                    .is_ok_and(|found| its_own(found) && found.name == name && found.canonical(value).is_ok())
+            });
+            self.client_overrides = overrides;
+        }
+        let InputMessage { state, samples } = received.message;
+        if state.client != self.state.client {
+            self.samples = Inbox::default();
+        }
+        if received.newest {
+            (self.state, self.heard) = (state, Some(arrived));
+            self.clock_offset = (received.sent + self.channel.one_way()).micros_after(arrived);
+        }
+        let samples = self.samples.accept(samples);
+        self.feed(arrived, samples, game);
+    }
+
+    /// Call once a frame. Returns what to send to the thin client.
+    pub fn poll(&mut self, now: Time, game: &mut dyn Playable) -> Vec<Datagram> {
+        if self.heard.take_if(|heard| now.since(*heard) > SILENCE).is_some() {
+            self.state.release_all();
+            self.feed(now, Vec::new(), game);
+        }
+        if self.last_status.is_some_and(|last| now.since(last) < STATUS_PERIOD) {
+            return Vec::new();
+        }
+        self.last_status = Some(now);
+        let status = game.status();
+        let settings = game.settings();
+        let (assignments, fps) = (settings.shared(), settings.variables().fps);
+        self.channel.publish(&HostNote { assignments, fps, direct_link: status.direct_link });
+        self.channel
+            .send(now, &HostMessage { samples_ack: self.samples.ack(), server_rtt: status.server_rtt })
+    }
+
+    fn feed(&self, at: Time, samples: Vec<TriggerSample>, game: &mut dyn Playable) {
+        let cloud_rtt = self.channel.rtt().unwrap_or_default();
+        game.input(
+            at,
+            PlayerInput {
+                state: self.state,
+                samples,
+                client_clock: at.shifted(self.clock_offset),
+                cloud_rtt,
+            },
+        );
+    }
+}
