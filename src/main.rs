@@ -1,1 +1,74 @@
-fn main() {}
+//! The `farshot` binary: arguments and wiring.
+
+/// `println!`, except that a closed pipe is not a reason to stop a match.
+macro_rules! say {
+    ($($words:tt)*) => {{
+        use std::io::Write;
+        writeln!(std::io::stdout(), $($words)*).ok();
+    }};
+}
+
+mod commands;
+mod console;
+mod flags;
+mod interrupt;
+mod logs;
+mod operator;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use commands::{client, demo, doctor, duel, game, play, server, stream};
+
+/// A cloud-gaming testbed: a shooter played through real video, over emulated links, against a server that
+/// compensates for the whole latency
+#[derive(Parser)]
+#[command(name = "farshot", version, args_override_self = true, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Play(play::Args),
+    Demo(demo::Args),
+    Duel(duel::Args),
+    Server(server::Args),
+    Stream(stream::Args),
+    Client(client::Args),
+    Game(game::Args),
+    Netem(Box<farshot_netem::command::Args>),
+    Set(operator::SetArgs),
+    Get(operator::GetArgs),
+    /// Show what this machine can do and what it lacks
+    Doctor,
+}
+
+fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Play(args) => play::run(args),
+        Command::Demo(args) => demo::run(args),
+        Command::Duel(args) => duel::run(args),
+        Command::Server(args) => server::run(args),
+        Command::Stream(args) => stream::run(args),
+        Command::Client(args) => client::run(args),
+        Command::Game(args) => game::run(args),
+        Command::Netem(args) => farshot_netem::command::run(*args, &interrupt::catch()?),
+        Command::Set(args) => operator::set(args),
+        Command::Get(args) => operator::get(args),
+        Command::Doctor => doctor::run(),
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse_from(std::env::args_os().map(flags::respell)).command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
