@@ -70,9 +70,8 @@ fn a_burst_of_sixteen_full_messages_crosses_each_way() {
     for number in 0..16 {
         let sent = [number; MAX_MESSAGE];
         assert!(matches!(next(&events), ConnectionEvent::Datagram(_, got) if *got == sent));
-        assert!(
-            matches!(next(&server.events), ListenerEvent::Datagram(id, _, got) if id == peer.id() && *got == sent)
-        );
+        let event = next(&server.events);
+        assert!(matches!(event, ListenerEvent::Datagram(id, _, got) if id == peer.id() && *got == sent));
     }
 }
 

@@ -2,7 +2,9 @@
 
 use bytes::Bytes;
 use rtc::rtp::Packet;
-use rtc::rtp::codec::h264::{FUA_HEADER_SIZE, H264Payloader};
+use rtc::rtp::codec::h264::{
+    AUD_NALU_TYPE, FILLER_NALU_TYPE, FUA_HEADER_SIZE, H264Payloader, NALU_TYPE_BITMASK,
+};
 use rtc::rtp::packetizer::Payloader;
 
 use crate::stream::format::{FIRST_SEQUENCE, Format, MAX_PAYLOAD};
@@ -43,7 +45,7 @@ impl Packetiser {
         };
         self.number = self.number.wrapping_add(1);
         let mut payloads = vec![header.to_nal()];
-        for unit in cut(&frame.data, frame.data.len()).iter().filter(|unit| unit.len() > TOO_SHORT) {
+        for unit in cut(&frame.data, frame.data.len()).iter().filter(|unit| is_needed(unit)) {
             payloads.extend(cut(unit, even_size(unit.len(), limit)));
         }
 
@@ -61,7 +63,12 @@ impl Packetiser {
 
 /// Splits at start codes, and fragments the units that are longer than `size`.
 fn cut(data: &Bytes, size: usize) -> Vec<Bytes> {
-    H264Payloader::default().payload(size, data).unwrap_or_default()
+    // By default the payloader would drop a PPS that comes without an SPS.
+    H264Payloader::default().with_preserve_nalus(true).payload(size, data).unwrap_or_default()
+}
+
+fn is_needed(unit: &[u8]) -> bool {
+    unit.len() > TOO_SHORT && !matches!(unit[0] & NALU_TYPE_BITMASK, AUD_NALU_TYPE | FILLER_NALU_TYPE)
 }
 
 /// A parity packet is as long as the longest that it covers, so fragments of one size make it cheapest.
@@ -70,4 +77,24 @@ fn even_size(unit: usize, limit: usize) -> usize {
         return limit;
     }
     unit.div_ceil(unit.div_ceil(limit - FUA_HEADER_SIZE)) + FUA_HEADER_SIZE
+}
+
+#[cfg(test)]
+mod tests {
+    use farshot_protocol::time::{FrameId, Time};
+
+    use super::*;
+
+    #[test]
+    fn only_delimiters_and_filler_are_left_out() {
+        let (delimiter, lone_pps, filler, slice) = ([9, 0xf0], [0x68, 1, 2], [12, 0xff, 0x80], [0x41, 3, 4]);
+        let units: [&[u8]; 5] = [&[], &delimiter, &lone_pps, &filler, &slice];
+        let data = units.join(&[0, 0, 1][..]).into();
+        let frame = VideoFrame { id: FrameId(1), captured: Time::ZERO, key: false, data, info: Bytes::new() };
+        let format = Format { video: 96, rtx: 97, fec: 98, transport_sequence: 1, playout_delay: 2 };
+        let packets = Packetiser::new(format).packetise(&frame, true, false);
+        let sent: Vec<_> =
+            packets.iter().skip(1).map(|packet| (&packet.payload[..], packet.header.marker)).collect();
+        assert_eq!(sent, [(&lone_pps[..], false), (&slice[..], true)]);
+    }
 }

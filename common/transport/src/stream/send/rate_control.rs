@@ -1,8 +1,8 @@
 //! The bitrate that the link can carry: webrtc-rs's GCC, with [`QueueWatch`] deciding what is congestion.
 //!
-//! Whole, GCC backs off on jitter, stalls and random loss, and then takes half a minute to climb back. So
-//! its delay trend is believed only on a link that has already been congested, its loss controller is
-//! told only of loss beyond what repair handles, and the climb is quickened once the link has room.
+//! GCC's delay trend cannot tell a stall from a queue, and past the last capacity its rate climbs by only
+//! 60 kbit/s each second. So the trend is believed only on a link that has already been congested, and
+//! the climb is quickened once the link has room. Its loss controller is spared what repair can handle.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -31,7 +31,6 @@ const LIMITED_FOR: Duration = Duration::from_secs(10);
 const EARLY_QUEUE: Duration = Duration::from_millis(4);
 /// With the target this close to what filled the link before, twice that queue needs no word from GCC.
 const NEAR_CAPACITY: Range<f64> = 0.9..TARGET_BEYOND;
-
 /// With more noise than this, a short queue and a busy bottleneck cannot be told from jitter.
 const CALM_NOISE: Duration = Duration::from_millis(4);
 /// How long a high, level floor is watched, before a trial at a lower rate and again during it.

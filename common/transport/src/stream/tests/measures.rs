@@ -119,7 +119,8 @@ impl fmt::Display for Measures {
         write!(
             f,
             "frames {frames}, {interrupt_ms_per_s:.1} ms/s, video {video_kbit:.0} of {wire_kbit:.0} kbit/s, \
-             {skipped} skipped, {lost} lost, {key_frames} key, {nacks} NACK, {fec_packets} FEC, inputs {inputs}"
+             {skipped} skipped, {lost} lost, {key_frames} key, {nacks} NACK, {fec_packets} FEC, \
+             inputs {inputs}"
         )
     }
 }
