@@ -32,9 +32,9 @@ takers! {
     EveryRole: _variable => true;
     // The server hands every role its variables, but a thin client picks its decoder before it connects.
     ServerRole: variable => variable.name != "decoder";
-    CloudHostRole: variable => matches!(variable.scope, Scope::Game | Scope::Streamer);
-    ThinClientRole: variable => matches!(variable.scope, Scope::ThinClient | Scope::Window);
-    LocalClientRole: variable => matches!(variable.scope, Scope::Game | Scope::Window);
+    CloudHostRole: variable => matches!(variable.scope, Scope::Player | Scope::Game | Scope::Streamer);
+    ThinClientRole: variable => matches!(variable.scope, Scope::Player | Scope::ThinClient | Scope::Window);
+    LocalClientRole: variable => matches!(variable.scope, Scope::Player | Scope::Game | Scope::Window);
 }
 
 pub struct Flags<T> {
@@ -105,7 +105,7 @@ fn misplaced(variable: &Variable) -> String {
     let owner = match variable.scope {
         Scope::Server => "`farshot server`",
         Scope::Game | Scope::Streamer => "`farshot stream`",
-        Scope::ThinClient | Scope::Window => "`farshot client`",
+        Scope::Player | Scope::ThinClient | Scope::Window => "`farshot client`",
     };
     let live =
         if variable.live { format!(", or run `farshot set {} VALUE`", variable.name) } else { String::new() };

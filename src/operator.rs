@@ -80,9 +80,12 @@ impl Target {
     }
 }
 
-/// The cache folder, since a shell opened by `su` or cron has no runtime folder and must still find the match.
+/// Not the runtime folder: a shell opened by `su` or cron has none, and must still find the match.
 fn registry() -> Result<PathBuf> {
-    let folder = dirs::cache_dir().context("Cannot find your home folder. Set HOME")?.join("farshot/matches");
+    let folder = dirs::state_dir()
+        .or_else(dirs::cache_dir)
+        .context("Cannot find your home folder. Set HOME")?
+        .join("farshot/matches");
     fs::create_dir_all(&folder).with_context(|| format!("Cannot create {}", folder.display()))?;
     Ok(folder)
 }

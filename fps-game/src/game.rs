@@ -213,8 +213,10 @@ impl Game {
     }
 
     fn look(&self) -> Look {
+        let variables = self.settings.variables();
         Look {
-            radians_per_count: self.settings.variables().sensitivity.to_radians(),
+            radians_per_count: variables.sensitivity.to_radians(),
+            inverted: variables.invert_mouse,
             pitch_limit: PITCH_LIMIT,
         }
     }

@@ -51,7 +51,7 @@ impl Server {
             Scope::Server => false,
             Scope::Streamer | Scope::ThinClient => player.streamed,
             // Bots draw nothing and have no flags.
-            Scope::Game | Scope::Window => player.streamed || !player.overrides.is_empty(),
+            Scope::Game | Scope::Player | Scope::Window => player.streamed || !player.overrides.is_empty(),
         };
         let players = self.players.values().filter(applies);
         let values: Vec<_> =

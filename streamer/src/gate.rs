@@ -9,7 +9,7 @@ use farshot_protocol::messages::{HostMessage, HostNote, InputMessage};
 use farshot_protocol::sequence::Inbox;
 use farshot_protocol::time::Time;
 use farshot_protocol::trigger::TriggerSample;
-use farshot_protocol::variables::{Overrides, Scope, Variable};
+use farshot_protocol::variables::{Overrides, Scope, Settings, Variable};
 
 /// Ten heartbeats. After this long unheard, the player's keys are let go until they are heard again.
 const SILENCE: Duration = Duration::from_millis(500);
@@ -42,13 +42,8 @@ impl InputGate {
 
     pub fn receive(&mut self, arrived: Time, datagram: &[u8], game: &mut dyn Playable) {
         let Some(received) = self.channel.receive(arrived, datagram) else { return };
-        if let Some(mut overrides) = received.note {
-            let its_own = |variable: &Variable| matches!(variable.scope, Scope::ThinClient | Scope::Window);
-            overrides.retain(|name, value| {
-                Variable::find(name)
-                    .is_ok_and(|found| its_own(found) && found.name == name && found.canonical(value).is_ok())
-            });
-            self.client_overrides = overrides;
+        if let Some(overrides) = received.note {
+            self.take_overrides(overrides, game.settings());
         }
         let InputMessage { state, samples } = received.message;
         if state.client != self.state.client {
@@ -78,6 +73,23 @@ impl InputGate {
         self.channel.publish(&HostNote { assignments, fps, direct_link: status.direct_link });
         self.channel
             .send(now, &HostMessage { samples_ack: self.samples.ack(), server_rtt: status.server_rtt })
+    }
+
+    /// A thin client may choose only what is its own or its player's.
+    fn take_overrides(&mut self, overrides: Overrides, settings: &mut Settings) {
+        let before = std::mem::take(&mut self.client_overrides);
+        for (name, value) in overrides {
+            let Ok(variable) = Variable::find(&name) else { continue };
+            let Ok(value) = variable.canonical(&value) else { continue };
+            match variable.scope {
+                Scope::Player if before.get(variable.name) != Some(&value) => {
+                    settings.pin(variable.name, value.clone())
+                }
+                Scope::Player | Scope::ThinClient | Scope::Window => {}
+                Scope::Server | Scope::Game | Scope::Streamer => continue,
+            }
+            self.client_overrides.insert(variable.name.into(), value);
+        }
     }
 
     fn feed(&self, at: Time, samples: Vec<TriggerSample>, game: &mut dyn Playable) {

@@ -11,6 +11,9 @@ use crate::time::Time;
 use crate::trigger::TriggerSample;
 use crate::variables::Settings;
 
+/// Hertz: Opus's own rate.
+pub const SAMPLE_RATE: u32 = 48_000;
+
 /// The game's account of one frame.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FrameStamp {
@@ -71,6 +74,12 @@ pub trait FrameSource {
 
     /// Runs up to `due`. Called once per frame period, whether or not the frame is then drawn.
     fn advance(&mut self, due: Time) -> Result<(), Self::Error>;
+
+    /// The sound that has become due since the last call, as interleaved stereo samples at [`SAMPLE_RATE`]. It
+    /// starts as the current frame is shown. Call it after every `advance`.
+    fn sound(&mut self) -> &[i16] {
+        &[]
+    }
 
     /// Draws the frame, unless there is nothing to show yet.
     fn draw(&mut self) -> Result<Option<Drawn<'_>>, Self::Error>;

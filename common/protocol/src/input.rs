@@ -97,12 +97,14 @@ impl Turn {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Look {
     pub radians_per_count: f32,
+    pub inverted: bool,
     pub pitch_limit: f32,
 }
 
 impl Look {
     pub fn turn(self, from: Aim, counts: Counts) -> Turn {
-        let wanted = -(counts.y as f32) * self.radians_per_count;
+        let wanted =
+            counts.y as f32 * if self.inverted { self.radians_per_count } else { -self.radians_per_count };
         let pitch = wanted.min(self.pitch_limit - from.pitch).max(-self.pitch_limit - from.pitch);
         Turn { yaw: -(counts.x as f32) * self.radians_per_count, pitch }
     }

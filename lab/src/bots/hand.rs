@@ -17,7 +17,7 @@ impl Hand {
         let [dx, dy] = [by.yaw, by.pitch].map(|angle| (-angle / look.radians_per_count).round() as i32);
         if (dx, dy) != (0, 0) {
             self.yaw -= dx as f32 * look.radians_per_count;
-            self.events.push(Event::Mouse { dx, dy });
+            self.events.push(Event::Mouse { dx, dy: if look.inverted { -dy } else { dy } });
         }
     }
 

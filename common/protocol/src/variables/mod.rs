@@ -9,7 +9,9 @@ mod values;
 
 pub use settings::{Assignments, Overrides, Settings};
 pub use table::{TABLE, Variables};
-pub use values::{Bitrate, CloudRtt, DirectStamp, PastThreshold, ShotAim};
+pub use values::{
+    Bitrate, CloudRtt, Difficulty, DirectStamp, GameMode, PastThreshold, Perspective, ShotAim, TextureQuality,
+};
 
 /// Which roles act on a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +19,8 @@ pub enum Scope {
     Server,
     /// The game, on the cloud host or in a local window.
     Game,
+    /// The game, which takes the player's own choice from a thin client.
+    Player,
     Streamer,
     ThinClient,
     /// The thin client and the local client.

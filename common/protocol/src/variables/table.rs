@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use super::values::{Form, Number, Or, PictureSize, Rate, Span, Switch, Text, Word};
-use super::{Bitrate, CloudRtt, DirectStamp, PastThreshold, Scope, ShotAim, Variable};
+use super::{
+    Bitrate, CloudRtt, Difficulty, DirectStamp, GameMode, PastThreshold, Perspective, Scope, ShotAim,
+    TextureQuality, Variable,
+};
 use crate::picture::Size;
 
 const LIVE: bool = true;
@@ -52,6 +55,12 @@ variables! {
         "An error added on purpose to every rewind, to see how much one matters. Positive rewinds further";
     "interpolationDelay" interpolation_delay: Duration = "33ms", "TIME", Span::Millis(0.0..=100.0), Server, LIVE,
         "How far behind its newest snapshot every game draws other players";
+    "mode" mode: GameMode = "deathmatch", "deathmatch|rampage", Word(&[]), Server, AT_START,
+        "The game: the thesis's deathmatch, or the jitter study's rampage against robots";
+    "difficulty" difficulty: Difficulty = "medium", "easy|medium|hard", Word(&[]), Server, LIVE,
+        "In rampage, the width of the player's aim cone and the robots' accuracy";
+    "missPenalty" miss_penalty: u32 = "0", "POINTS", Number(0..=10_000), Server, LIVE,
+        "In rampage, the points lost for each shot that misses";
     "tickRate" tick_rate: u16 = "60", "HERTZ", Number(20..=128), Server, AT_START,
         "Server ticks per second";
     "roundTime" round_time: Duration = "150s", "TIME", Span::Seconds(1.0..=86_400.0), Server, LIVE,
@@ -88,10 +97,22 @@ variables! {
         "The visible size of the picture. auto times this machine and takes a size that it can hold";
     "fps" fps: u32 = "60", "NUMBER", Number(10..=240), Game, LIVE,
         "Frames drawn per second";
-    "sensitivity" sensitivity: f32 = "0.05", "DEGREES", Number(0.001..=2.0), Game, LIVE,
+    "sensitivity" sensitivity: f32 = "0.05", "DEGREES", Number(0.001..=2.0), Player, LIVE,
         "Degrees turned per mouse count";
-    "fieldOfView" field_of_view: f32 = "90", "DEGREES", Number(50.0..=120.0), Game, LIVE,
+    "fieldOfView" field_of_view: f32 = "90", "DEGREES", Number(50.0..=120.0), Player, LIVE,
         "Degrees across the picture's width";
+    "invertMouse" invert_mouse: bool = "off", "on|off", Switch, Player, LIVE,
+        "Looks down when the mouse moves forward";
+    "perspective" perspective: Perspective = "first-person", "first-person|third-person|overhead", Word(&[]), Game, LIVE,
+        "Where the camera is";
+    "textures" textures: TextureQuality = "high", "low|medium|high", Word(&[]), Game, LIVE,
+        "The detail of the textures";
+    "pixelFilter" pixel_filter: u32 = "1", "PIXELS", Number(1..=16), Game, LIVE,
+        "Draws the world in blocks of this many pixels a side. 1 is off";
+    "sound" sound: bool = "on", "on|off", Switch, Game, LIVE,
+        "Plays the game's sound, and streams it as Opus";
+    "music" music: bool = "on", "on|off", Switch, Game, LIVE,
+        "Adds music to the sound";
     "latencyPatch" latency_patch: bool = "off", "on|off", Switch, Game, LIVE,
         "Paints the top-left 64x64 pixels white while the game sees fire held, and black otherwise";
     "lateWarp" late_warp: bool = "on", "on|off", Switch, Game, LIVE,
@@ -103,6 +124,8 @@ variables! {
         "The stream's rate with headers and repair. auto is 3000kbit at 640x360 and 60 fps, and grows with both";
     "encoder" encoder: String = "auto", "NAME", Text, Streamer, AT_START,
         "The H.264 encoder. auto takes the first that passes a trial, hardware first";
+    "latencyFeed" latency_feed: Option<u16> = "off", "PORT", Or("off", Number(1..=u16::MAX)), Streamer, LIVE,
+        "Sends the tc-cs round trip to this loopback UDP port, for another game to back-date its shots by";
     "nack" nack: bool = "on", "on|off", Switch, Streamer, LIVE,
         "Resends lost video packets on request";
     "fec" fec: bool = "on", "on|off", Switch, Streamer, LIVE,
@@ -128,6 +151,12 @@ variables! {
         "Divides that threshold for each further frame in the queue";
     "vsync" vsync: bool = "off", "on|off", Switch, Window, LIVE,
         "Waits for the display's refresh to present";
+    "fullScreen" full_screen: bool = "off", "on|off", Switch, Window, LIVE,
+        "Fills the screen";
+    "volume" volume: u32 = "80", "PERCENT", Number(0..=100), Window, LIVE,
+        "The loudness of the sound";
+    "mouseDpi" mouse_dpi: u32 = "800", "DPI", Number(50..=50_000), Window, LIVE,
+        "The mouse's counts per inch, from which the menu gives the sensitivity in cm/360";
     "overlay" overlay: bool = "on", "on|off", Switch, Window, LIVE,
         "Shows the mode, round trips and latency by stage";
 }

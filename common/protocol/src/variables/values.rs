@@ -53,6 +53,41 @@ pub enum ShotAim {
     Hand,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, Serialize, Deserialize)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+pub enum GameMode {
+    Deathmatch,
+    Rampage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, Serialize, Deserialize)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+pub enum Difficulty {
+    Easy,
+    Medium,
+    Hard,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, Serialize, Deserialize)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+pub enum Perspective {
+    FirstPerson,
+    ThirdPerson,
+    Overhead,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, Serialize, Deserialize)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+pub enum TextureQuality {
+    Low,
+    Medium,
+    High,
+}
+
 /// Bits per second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bitrate(pub u32);
@@ -70,7 +105,7 @@ impl<T: IntoEnumIterator + Display + Copy> Form<T> for Word<T> {
     fn parse(&self, text: &str) -> Result<T, String> {
         let text = fold(text);
         let alias = self.0.iter().find(|(alias, _)| *alias == text).map(|(_, value)| *value);
-        alias.or_else(|| T::iter().find(|value| value.to_string() == text)).ok_or_else(|| {
+        alias.or_else(|| T::iter().find(|value| fold(&value.to_string()) == text)).ok_or_else(|| {
             let mut words: Vec<_> = T::iter().map(|value| value.to_string()).collect();
             let last = words.pop().unwrap_or_default();
             format!("use {} or {last}", words.join(", "))

@@ -1,0 +1,1 @@
+//! The game's sounds and music, synthesised and mixed.

@@ -1,0 +1,1 @@
+//! The browser thin client and WHEP signalling.

@@ -1,0 +1,13 @@
+//! End-to-end tests: the real binary, real sockets and real pixels. They assert on what happens, never on how
+//! fast, so a busy machine only makes them slower.
+
+mod browser;
+mod capture;
+mod errors;
+mod experiments;
+mod hosts;
+mod rampage;
+mod roles;
+mod sound;
+mod stage;
+mod window;
