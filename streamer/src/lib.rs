@@ -8,4 +8,4 @@ mod gate;
 mod streamer;
 
 pub use gate::InputGate;
-pub use streamer::{StreamSummary, Streamer};
+pub use streamer::{StreamMonitor, StreamSummary, Streamer};

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver};
 
 use anyhow::Result;
 use farshot_codec::{Encoded, Encoder, EncoderChoice, EncoderSettings};
-use farshot_legs::{EmulatedLeg, LegName, PRIVATE};
+use farshot_legs::{EmulatedLeg, LegMonitor, LegName, PRIVATE};
 use farshot_netem::Report;
 use farshot_protocol::frame::{FrameInfo, FrameSource};
 use farshot_protocol::picture::{Pixels, Size};
@@ -26,6 +26,20 @@ pub struct StreamSummary {
     pub stats: HostStats,
     /// What the tc-cs emulator achieved.
     pub leg: (LegName, Report),
+}
+
+/// Reads a running streamer's figures from any thread.
+#[derive(Clone)]
+pub struct StreamMonitor {
+    pub encoder: &'static str,
+    pub leg: LegMonitor,
+    sender: StreamSender,
+}
+
+impl StreamMonitor {
+    pub fn stats(&self) -> HostStats {
+        self.sender.stats()
+    }
 }
 
 pub struct Streamer<S> {
@@ -85,6 +99,14 @@ impl<S: FrameSource> Streamer<S> {
     /// For the thin client.
     pub fn link(&self) -> &JoinLink {
         &self.link
+    }
+
+    pub fn monitor(&self) -> StreamMonitor {
+        StreamMonitor {
+            encoder: self.video.choice.name(),
+            leg: self.leg.monitor(),
+            sender: self.sender.clone(),
+        }
     }
 
     pub fn encoder(&self) -> &EncoderChoice {

@@ -5,6 +5,7 @@
 //! even `loss 100%` can be taken back.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -84,9 +85,20 @@ pub fn warnings((name, report): &(LegName, Report)) -> Vec<String> {
     report.warnings(None).iter().map(|warning| format!("{name}: {warning}")).collect()
 }
 
+/// Reads a leg's emulator from any thread.
+#[derive(Clone)]
+pub struct LegMonitor(LegName, Weak<Relay>);
+
+impl LegMonitor {
+    /// What the link has achieved since the last call; `None` once the leg has stopped.
+    pub fn take_report(&self) -> Option<(LegName, Report)> {
+        Some((self.0, self.1.upgrade()?.take_report()))
+    }
+}
+
 pub struct EmulatedLeg {
     name: LegName,
-    relay: Relay,
+    relay: Arc<Relay>,
     text: LinkText,
     delay: Duration,
 }
@@ -96,11 +108,20 @@ impl EmulatedLeg {
         let text = name.text(variables);
         let links = parse(&text).with_context(|| format!("The {name} link cannot be used"))?;
         let delay = links.down.base_delay();
-        Ok(Self { name, relay: Relay::start(listen, to, links, name.seed(variables.seed))?, text, delay })
+        Ok(Self {
+            name,
+            relay: Relay::start(listen, to, links, name.seed(variables.seed))?.into(),
+            text,
+            delay,
+        })
     }
 
     pub fn address(&self) -> Result<SocketAddr> {
         reachable(self.relay.local_addr())
+    }
+
+    pub fn monitor(&self) -> LegMonitor {
+        LegMonitor(self.name, Arc::downgrade(&self.relay))
     }
 
     /// Applies the leg's variables if they have changed.

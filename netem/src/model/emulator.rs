@@ -146,6 +146,13 @@ impl<P: AsMut<[u8]> + Clone> Emulator<P> {
         self.queue.next_due()
     }
 
+    /// Starts the counts afresh, as if the packets in flight had just been offered.
+    pub fn reset_stats(&mut self) {
+        let in_flight = self.queue.len();
+        let asked_delay = self.progress.asked_delay.mul_f64(in_flight as f64);
+        self.stats = Stats { offered: in_flight as u64, asked_delay, ..Stats::default() };
+    }
+
     pub fn stats(&self) -> Stats {
         Stats { in_flight: self.queue.len() as u64, ..self.stats }
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 
-/// Counts since the emulator was made, across changes of link. At all times,
+/// Counts since the emulator was made or they were reset, across changes of link. At all times,
 /// `offered + duplicated == delivered + drops.total() + in_flight`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Stats {

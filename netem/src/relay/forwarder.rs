@@ -54,6 +54,7 @@ pub(super) struct Forwarder {
     to: SocketAddr,
     seed: u64,
     epoch: Instant,
+    counting_since: Instant,
     up: Lane,
     down: Lane,
     clients: Clients<Route>,
@@ -106,6 +107,7 @@ impl Forwarder {
             to,
             seed,
             epoch: Instant::now(),
+            counting_since: Instant::now(),
             up: lane(links.up.facing(Direction::Up)),
             down: lane(links.down.facing(Direction::Down)),
             clients: Clients::new(),
@@ -133,7 +135,7 @@ impl Forwarder {
             listen: self.listen,
             to: self.to,
             seed: self.seed,
-            seconds: self.epoch.elapsed().as_secs_f64(),
+            seconds: self.counting_since.elapsed().as_secs_f64(),
             clients: self.clients.len(),
             server_refusals: self.server_refusals,
             kept_up: up.kept_up && down.kept_up && self.failure.is_none(),
@@ -141,6 +143,16 @@ impl Forwarder {
             up,
             down,
         }
+    }
+
+    pub fn take_report(&mut self) -> Report {
+        let report = self.report();
+        for lane in [&mut self.up, &mut self.down] {
+            lane.meter = Meter::new();
+            lane.emulator.reset_stats();
+        }
+        (self.counting_since, self.server_refusals) = (Instant::now(), 0);
+        report
     }
 
     fn deadline(&self) -> Option<Instant> {

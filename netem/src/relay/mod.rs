@@ -92,9 +92,14 @@ impl Relay {
         self.waker.wake();
     }
 
-    /// What the relay has done since it started.
+    /// What the relay has done since it started, or since its report was last taken.
     pub fn report(&self) -> Report {
         self.forwarder.lock().report()
+    }
+
+    /// As [`Self::report`], and starts counting afresh.
+    pub fn take_report(&self) -> Report {
+        self.forwarder.lock().take_report()
     }
 }
 
