@@ -59,7 +59,18 @@ impl Controls {
         }
     }
 
+    /// A key or mouse button by its Linux evdev code. Only a streamed program sees it: ours reads `set_button`.
+    pub fn set_key(&mut self, code: u16, down: bool) {
+        self.state.keys.set(code, down);
+    }
+
+    /// Away from the player is positive.
+    pub fn scroll(&mut self, steps: i32) {
+        self.state.keys.wheel = self.state.keys.wheel.wrapping_add(steps);
+    }
+
     pub fn release_all(&mut self, now: Time) {
+        self.state.keys.release_all();
         for button in Button::iter() {
             self.set_button(now, button, false);
         }

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::input::{InputState, Look};
+use crate::keys::Keys;
 use crate::picture::{Layout, Pixels};
 use crate::ticket::SignedTicket;
 use crate::time::Time;
@@ -20,10 +21,18 @@ pub struct FrameStamp {
     pub ticket: SignedTicket,
     pub look: Look,
     pub late_warp: bool,
-    /// The input that the frame includes.
+    /// The input that the frame includes. Its raw keys do not travel.
+    #[serde(serialize_with = "without_keys")]
     pub input: InputState,
     /// How long the latest press of fire waited at the game for a frame to start.
     pub click_wait: Duration,
+}
+
+/// A frame's info must fit one packet, and no client reads the keys back.
+fn without_keys<S: Serializer>(input: &InputState, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut input = *input;
+    input.keys = Keys::default();
+    input.serialize(serializer)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{EnumCount, EnumIter, IntoEnumIterator};
 
+use crate::keys::Keys;
 use crate::picture::Aim;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount, EnumIter, Serialize, Deserialize)]
@@ -50,6 +51,7 @@ pub struct InputState {
     /// Presses plus releases of each button. An odd count is a held button, and a tap whose packets were all
     /// lost still shows as a count that grew.
     edges: [u32; Button::COUNT],
+    pub keys: Keys,
 }
 
 impl InputState {
@@ -77,6 +79,7 @@ impl InputState {
         for button in Button::iter() {
             self.set(button, false);
         }
+        self.keys.release_all();
     }
 }
 

@@ -11,6 +11,7 @@ pub mod controls;
 mod delta;
 pub mod frame;
 pub mod input;
+pub mod keys;
 pub mod median;
 pub mod messages;
 pub mod picture;
