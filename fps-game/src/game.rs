@@ -274,6 +274,7 @@ impl Game {
             late_warp: self.streamed && variables.late_warp,
             input: self.hands.state,
             click_wait: at.since(self.hands.clicked),
+            cue: None,
         };
         Some((scene, stamp))
     }

@@ -6,6 +6,7 @@ use farshot_protocol::resolution;
 use farshot_protocol::time::Time;
 use farshot_render::{AdapterInfo, Framing, Renderer};
 
+use crate::game::Game;
 use crate::joined::{GameError, Joined};
 
 pub struct GameSource {
@@ -17,6 +18,10 @@ pub struct GameSource {
 impl GameSource {
     pub fn new(joined: Joined) -> Result<Self, GameError> {
         Ok(Self { renderer: Renderer::new(joined.game.map())?, joined, visible: resolution::SMALLEST })
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.joined.game
     }
 
     pub fn adapter(&self) -> &AdapterInfo {

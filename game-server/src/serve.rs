@@ -6,9 +6,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread::JoinHandle;
 
 use anyhow::{Context, Result};
-use farshot_legs::{EmulatedLeg, LegName, PRIVATE, reachable};
+use farshot_legs::{EmulatedLeg, LegMonitor, LegName, PRIVATE, reachable};
 use farshot_netem::{LinkPair, Relay, Report};
-use farshot_protocol::messages::{Hello, Request, Scenario};
+use farshot_protocol::messages::{Hello, Reply, Request, Scenario};
 use farshot_protocol::snapshot::Slot;
 use farshot_protocol::variables::Assignments;
 use farshot_protocol::{clock, wire};
@@ -43,11 +43,13 @@ pub struct Links {
 enum Input {
     Admit(Admission, SyncSender<Result<Vec<u8>, Refusal>>),
     Network(ListenerEvent),
+    Operate(Request, SyncSender<Reply>),
     Stop,
 }
 
 pub struct RunningServer {
     pub links: Links,
+    monitors: [LegMonitor; 3],
     inputs: SyncSender<Input>,
     thread: Option<JoinHandle<Vec<(LegName, Report)>>>,
 }
@@ -83,6 +85,7 @@ impl RunningServer {
             stream: link(Role::Stream, legs[0].address()?),
             game: link(Role::Game, legs[2].address()?),
         };
+        let monitors = legs.each_ref().map(EmulatedLeg::monitor);
         let driver = Driver {
             server,
             links: links.clone(),
@@ -98,9 +101,22 @@ impl RunningServer {
         };
         Ok(Self {
             links,
+            monitors,
             inputs,
             thread: Some(std::thread::Builder::new().name("server".into()).spawn(run)?),
         })
+    }
+
+    /// As an operator's request over the network.
+    pub fn operate(&self, request: Request) -> Reply {
+        let (reply, answer) = mpsc::sync_channel(1);
+        self.inputs.send(Input::Operate(request, reply)).ok();
+        answer.recv().unwrap_or_else(|_| Err("The server has stopped.".into()))
+    }
+
+    /// What each leg's emulator has achieved since the last call.
+    pub fn take_link_reports(&self) -> Vec<(LegName, Report)> {
+        self.monitors.iter().filter_map(LegMonitor::take_report).collect()
     }
 
     pub fn has_ended(&self) -> bool {
@@ -174,6 +190,7 @@ impl Driver {
                 match input {
                     Input::Admit(admission, reply) => drop(reply.send(self.admit(admission))),
                     Input::Network(event) => self.hear(event),
+                    Input::Operate(request, reply) => drop(reply.send(self.operate(&request))),
                     Input::Stop => break 'serving,
                 }
             }
@@ -202,17 +219,19 @@ impl Driver {
         let holds = |link: &JoinLink| asked.role == link.role && asked.secret == link.secret;
         if holds(&self.links.operator) {
             let request: Request = wire::decode(&asked.hello).map_err(unreadable)?;
-            let reply = self.server.operate(&request, self.validate).and_then(|reply| {
-                let followed = self.legs.iter_mut().try_for_each(|leg| leg.follow(self.server.variables()));
-                followed.map(|()| reply).map_err(|error| format!("{error:#}"))
-            });
-            Ok(wire::encode(&reply))
+            Ok(wire::encode(&self.operate(&request)))
         } else if holds(&self.links.stream) || holds(&self.links.game) {
             let hello: Hello = wire::decode(&asked.hello).map_err(unreadable)?;
             self.seat(&hello, asked)
         } else {
             self.attach_direct(asked)
         }
+    }
+
+    fn operate(&mut self, request: &Request) -> Reply {
+        let reply = self.server.operate(request, self.validate)?;
+        let followed = self.legs.iter_mut().try_for_each(|leg| leg.follow(self.server.variables()));
+        followed.map(|()| reply).map_err(|error| format!("{error:#}"))
     }
 
     fn seat(&mut self, hello: &Hello, asked: Admission) -> Result<Vec<u8>, Refusal> {

@@ -6,7 +6,7 @@ use farshot_frontend::{Event, Stages};
 use farshot_protocol::channel::Datagram;
 use farshot_protocol::controls::Controls;
 use farshot_protocol::frame::FrameInfo;
-use farshot_protocol::input::{ClientId, Look, Turn};
+use farshot_protocol::input::{ClientId, InputState, Look, Turn};
 use farshot_protocol::picture::{Layout, Warp};
 use farshot_protocol::time::{SampleId, Time, millis};
 use farshot_protocol::variables::{Settings, Variables};
@@ -26,6 +26,7 @@ pub struct Shown {
     /// The player's own mouse motion that the picture does not show yet.
     pub unseen: Turn,
     pub look: Look,
+    pub cue: Option<InputState>,
     pub focal: f32,
 }
 
@@ -96,6 +97,10 @@ impl<P> ThinClient<P> {
         self.uplink.host.malformed() + self.uplink.server.malformed()
     }
 
+    pub fn input(&self) -> &InputState {
+        self.controls.state()
+    }
+
     pub fn last_sample(&self) -> SampleId {
         self.controls.last_sample()
     }
@@ -158,6 +163,7 @@ impl<P> ThinClient<P> {
             click: click_to_photon.map(|total| stages(total, &frame, now, at)),
             unseen: Turn { yaw: in_flight.yaw - warp.yaw, pitch: in_flight.pitch - warp.pitch },
             look: stamp.look,
+            cue: stamp.cue,
             focal: layout.focal,
         };
         if let Some(waited) = waited {

@@ -26,6 +26,8 @@ pub struct FrameStamp {
     pub input: InputState,
     /// How long the latest press of fire waited at the game for a frame to start.
     pub click_wait: Duration,
+    /// For a streamed bot, the input that it is to have made once it has seen this frame.
+    pub cue: Option<InputState>,
 }
 
 /// A frame's info must fit one packet, and no client reads the keys back.

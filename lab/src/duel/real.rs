@@ -6,43 +6,20 @@ use std::time::Duration;
 
 use anyhow::Result;
 use farshot_codec::DecoderChoice;
-use farshot_frontend::{App, Canvas, Event, Next, Screen, Waker, compose};
+use farshot_frontend::{App, Event};
 use farshot_game_server::{Event as ServerEvent, RunningServer, ServerOptions};
 use farshot_legs::PRIVATE;
 use farshot_protocol::clock;
 use farshot_protocol::input::Button;
-use farshot_protocol::picture::{Layout, Pixels, Warp};
-use farshot_protocol::time::Time;
 use farshot_protocol::variables::Settings;
-use farshot_thin_client::Viewer;
 
 use super::duelist::Duelist;
 use super::{Duel, NAME, Observer, StreamFigures, Summary};
 use crate::bots::Sighting;
-use crate::roles::{start_cloud_host, validate};
+use crate::roles::{Headless, start_cloud_host, validate};
 
 /// For the rewind view to reach the picture and for the encoder to sharpen it, beyond the round trip.
 const SCREENSHOT_WAIT: Duration = Duration::from_millis(400);
-
-#[derive(Default)]
-struct Eyes(Canvas);
-
-impl Screen for Eyes {
-    fn present(&mut self, picture: &Pixels, layout: &Layout, warp: Option<Warp>) -> Result<Time> {
-        compose(picture, layout, warp, &mut self.0)?;
-        Ok(clock::now())
-    }
-}
-
-/// Updates `viewer` once, and sleeps until it has more to do unless it presented something.
-fn step(viewer: &mut Viewer, eyes: &mut Eyes) -> Result<Option<farshot_thin_client::Shown>> {
-    let next = viewer.update(eyes)?;
-    let shown = viewer.take_shown();
-    if let (None, Next::WakeAt(due)) = (&shown, next) {
-        std::thread::park_timeout(due.since(clock::now()));
-    }
-    Ok(shown)
-}
 
 impl Duel {
     pub fn stream(&self, observer: &mut dyn Observer) -> Result<Summary> {
@@ -58,36 +35,34 @@ impl Duel {
         let host = start_cloud_host(&server.links.stream, NAME, Settings::default(), PRIVATE)?;
 
         let (frame_sender, frames) = mpsc::channel();
-        let thread = std::thread::current();
-        let waker = Waker::new(move || thread.unpark());
         let on_frame = Box::new(move |record| drop(frame_sender.send(record)));
-        let mut viewer = Viewer::connect(&host.link, Settings::default(), &decoder, waker, on_frame)?;
+        let mut seat = Headless::connect(&host.link, Settings::default(), &decoder, on_frame)?;
 
-        let (mut duelist, mut eyes, start) = (Duelist::new(self)?, Eyes::default(), clock::now());
+        let (mut duelist, start) = (Duelist::new(self)?, clock::now());
         while !duelist.is_done(clock::now().since(start))?
             && !observer.interrupted()
             && !host.running.has_ended()
         {
-            if let Some(shown) = step(&mut viewer, &mut eyes)? {
-                let sighting = Sighting::in_pixels(&eyes.0.pixels(), shown.focal);
-                for event in duelist.see(&shown, viewer.client(), sighting) {
-                    viewer.event(clock::now(), event);
+            if let Some(shown) = seat.step()? {
+                let sighting = Sighting::in_pixels(&seat.screen().pixels(), shown.focal);
+                for event in duelist.see(&shown, seat.viewer.client(), sighting) {
+                    seat.viewer.event(clock::now(), event);
                 }
             }
             frames.try_iter().for_each(|record| observer.frame(&record));
             duelist.records.extend(shots.try_iter().inspect(|record| observer.shot(record)));
         }
-        let (end, received) = (clock::now(), viewer.stats());
+        let (end, received) = (clock::now(), seat.viewer.stats());
 
         if let Some(path) = &self.screenshot {
-            viewer.event(end, Event::ReleaseAll);
-            viewer.event(end, Event::Button(Button::RewindView, true));
+            seat.viewer.event(end, Event::ReleaseAll);
+            seat.viewer.event(end, Event::Button(Button::RewindView, true));
             while clock::now() < end + self.latency()? + SCREENSHOT_WAIT {
-                step(&mut viewer, &mut eyes)?;
+                seat.step()?;
             }
-            eyes.0.save_png(path)?;
+            seat.screen().save_png(path)?;
         }
-        drop(viewer);
+        drop(seat);
         let sent = host.running.stop()?;
         let figures = StreamFigures::new(&sent, &received, decoder.name(), &server.stop()?, end.since(start));
         Summary::new(self, &duelist, end, end.since(start), Some(figures))

@@ -1,21 +1,26 @@
 //! Starts the real roles on threads of this process.
 
-use std::net::SocketAddr;
+mod cloud_host;
+mod headless;
+mod streamed_bot;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
 
 use anyhow::{Result, anyhow};
-use farshot_fps_game::{GameSource, Joined};
+use farshot_fps_game::{Game, Joined};
 use farshot_netem::Link;
 use farshot_protocol::clock;
 use farshot_protocol::frame::Playable;
 use farshot_protocol::time::Metronome;
 use farshot_protocol::variables::{Settings, Variable, VariableError};
-use farshot_streamer::{StreamSummary, Streamer};
 use farshot_transport::JoinLink;
 
 use crate::bots::{LocalHands, Opponent};
+pub use cloud_host::{CloudHost, start_cloud_host};
+pub use headless::Headless;
+pub use streamed_bot::{StreamedBot, start_bot_cloud_host};
 
 /// Checks a value as far as this machine can, links and policies included.
 pub fn validate(variable: &Variable, value: &str) -> Result<(), VariableError> {
@@ -73,39 +78,12 @@ impl<T> Drop for Running<T> {
     }
 }
 
-pub struct CloudHost {
-    /// For the thin client.
-    pub link: JoinLink,
-    /// Lines that say what it renders on, at what size, and which encoder it chose and why.
-    pub description: String,
-    pub running: Running<StreamSummary>,
-}
-
-/// Joins the server of `link` as a streamed player, and waits for a thin client on `listen`.
-pub fn start_cloud_host(
-    link: &JoinLink,
-    name: &str,
-    settings: Settings,
-    listen: SocketAddr,
-) -> Result<CloudHost> {
-    let source = GameSource::new(Joined::open(link, name, settings)?)?;
-    let adapter = source.adapter().name.clone();
-    let mut streamer = Streamer::start(source, listen)?;
-    let description = format!("Rendering {} on {adapter}\n{}", streamer.resolution(), streamer.encoder());
-    Ok(CloudHost {
-        link: streamer.link().clone(),
-        description,
-        running: Running::spawn("streamer", |stop| streamer.run(stop))?,
-    })
-}
-
 /// Joins the server of `link` as a local player that the deathmatch bot plays.
 pub fn start_bot(link: &JoinLink, name: &str) -> Result<Running<()>> {
     let mut joined = Joined::open(link, name, Settings::default())?;
     Running::spawn("bot", move |stop| {
-        let variables = joined.game.settings().variables();
-        let (seed, mut frames) = (variables.seed, Metronome::new(clock::now(), variables.tick_rate.into()));
-        let mut opponent = Opponent::new(joined.game.map(), seed.wrapping_add(joined.game.slot().0.into()));
+        let mut frames = Metronome::new(clock::now(), joined.game.settings().variables().tick_rate.into());
+        let mut opponent = opponent_for(&mut joined.game);
         let mut hands = LocalHands::default();
         while !stop.load(Ordering::Relaxed) {
             let due = clock::await_beat(&mut frames);
@@ -114,4 +92,10 @@ pub fn start_bot(link: &JoinLink, name: &str) -> Result<Running<()>> {
         }
         Ok(())
     })
+}
+
+/// Each seat's bot has a seed of its own, so that two do not mirror each other.
+fn opponent_for(game: &mut Game) -> Opponent {
+    let seed = game.settings().variables().seed.wrapping_add(game.slot().0.into());
+    Opponent::new(game.map(), seed)
 }

@@ -21,14 +21,23 @@ pub struct CloudHost {
 }
 
 /// Joins the server of `link` as a streamed player, and waits for a thin client on `listen`.
-pub fn start_cloud_host(link: &JoinLink, name: &str, settings: Settings, listen: SocketAddr) -> Result<CloudHost> {
+pub fn start_cloud_host(
+    link: &JoinLink,
+    name: &str,
+    settings: Settings,
+    listen: SocketAddr,
+) -> Result<CloudHost> {
     let source = GameSource::new(Joined::open(link, name, settings)?)?;
     let adapter = source.adapter().name.clone();
     stream(source, &adapter, listen)
 }
 
 /// Streams `source`, which draws on `device`.
-pub(super) fn stream(source: impl FrameSource + Send + 'static, device: &str, listen: SocketAddr) -> Result<CloudHost> {
+pub(super) fn stream(
+    source: impl FrameSource + Send + 'static,
+    device: &str,
+    listen: SocketAddr,
+) -> Result<CloudHost> {
     let mut streamer = Streamer::start(source, listen)?;
     Ok(CloudHost {
         link: streamer.link().clone(),

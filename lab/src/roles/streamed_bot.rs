@@ -23,7 +23,12 @@ use super::{Headless, opponent_for};
 use crate::bots::{Feel, Opponent, Sight};
 
 /// As [`super::start_cloud_host`], for a [`StreamedBot`] to connect to.
-pub fn start_bot_cloud_host(link: &JoinLink, name: &str, settings: Settings, listen: SocketAddr) -> Result<CloudHost> {
+pub fn start_bot_cloud_host(
+    link: &JoinLink,
+    name: &str,
+    settings: Settings,
+    listen: SocketAddr,
+) -> Result<CloudHost> {
     let mut joined = Joined::open(link, name, settings)?;
     let opponent = opponent_for(&mut joined.game);
     let source = GameSource::new(joined)?;
@@ -47,7 +52,9 @@ impl Cued {
         let aim = stamp.ticket.ticket.aim;
         let unseen = stamp.look.turn(aim, self.cue.mouse.minus(stamp.input.mouse));
         let feel = Feel { now: clock::now(), unseen, look: stamp.look, round_trip: Default::default() };
-        for event in self.opponent.see(&Sight { feel, scene: &scene, aim, size: resolution::SMALLEST, stream: None }) {
+        for event in
+            self.opponent.see(&Sight { feel, scene: &scene, aim, size: resolution::SMALLEST, stream: None })
+        {
             match event {
                 Event::Mouse { dx, dy } => self.cue.mouse = self.cue.mouse.plus(Counts { x: dx, y: dy }),
                 Event::Button(button, down) => _ = self.cue.set(button, down),

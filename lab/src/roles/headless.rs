@@ -27,7 +27,12 @@ pub struct Headless {
 }
 
 impl Headless {
-    pub fn connect(link: &JoinLink, settings: Settings, decoder: &DecoderChoice, on_frame: Box<dyn FnMut(FrameRecord)>) -> Result<Self> {
+    pub fn connect(
+        link: &JoinLink,
+        settings: Settings,
+        decoder: &DecoderChoice,
+        on_frame: Box<dyn FnMut(FrameRecord)>,
+    ) -> Result<Self> {
         let thread = std::thread::current();
         let viewer = Viewer::connect(link, settings, decoder, Waker::new(move || thread.unpark()), on_frame)?;
         Ok(Self { viewer, eyes: Eyes::default() })
