@@ -34,7 +34,8 @@ impl OperatorFlag {
 
 pub fn open_window() -> Result<Window> {
     let words = TABLE.iter().map(|variable| variable.name).chain(["set", "get", "help", "quit"]);
-    Window::open(WindowOptions { title: "Farshot".into(), completions: words.map(String::from).collect() })
+    let completions = words.map(String::from).collect();
+    Window::open(WindowOptions { title: "Farshot".into(), completions, ..WindowOptions::default() })
 }
 
 /// Returns when the window is closed, at Ctrl-C, or once `ended` is true.

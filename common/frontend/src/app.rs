@@ -11,6 +11,7 @@ use farshot_protocol::time::Time;
 use farshot_protocol::variables::Settings;
 
 use crate::overlay::Overlay;
+use crate::page::{Answer, Page};
 
 pub trait App {
     fn event(&mut self, now: Time, event: Event);
@@ -25,7 +26,7 @@ pub enum Next {
     Exit,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     /// Raw counts, right and down positive. Fractions of a count are carried to the next event.
     Mouse {
@@ -40,6 +41,10 @@ pub enum Event {
     ToggleOverlay,
     /// A line submitted in the console.
     Console(String),
+    /// The page was answered. It stays up, and takes no more input, until the app shows another or none.
+    Answer(Answer),
+    /// The participant asked to leave the study, and confirmed it.
+    Withdraw,
 }
 
 impl Event {
@@ -52,7 +57,7 @@ impl Event {
             Self::ToggleOverlay => {
                 settings.pin("overlay", if settings.variables().overlay { "off" } else { "on" }.into())
             }
-            Self::NextCloudRtt | Self::Console(_) => {}
+            Self::NextCloudRtt | Self::Console(_) | Self::Answer(_) | Self::Withdraw => {}
         }
     }
 }
@@ -70,6 +75,10 @@ pub trait Screen {
     fn set_vsync(&mut self, _on: bool) -> Result<()> {
         Ok(())
     }
+
+    /// Shows `page` in place of the pictures, or with `None` goes back to them. Showing the page that is
+    /// already up changes nothing, so it may be called at every update.
+    fn show_page(&mut self, _page: Option<Page>) {}
 
     fn set_overlay(&mut self, _overlay: Option<Overlay>) {}
 

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow};
 use farshot_protocol::clock;
+use farshot_protocol::picture::Size;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, ElementState, MouseButton, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoop};
@@ -31,6 +32,11 @@ pub struct WindowOptions {
     pub title: String,
     /// Words or whole commands for the console's Tab key.
     pub completions: Vec<String>,
+    /// The size that the window opens at if a page comes before any picture. It then follows the pictures.
+    pub size: Option<Size>,
+    /// For a study: no overlay, console, menu, notices, screenshots, rewind view or change of `cloudRtt`.
+    /// Escape offers to withdraw.
+    pub locked: bool,
 }
 
 /// A connection to the display. The window itself appears with the first picture.
