@@ -132,7 +132,7 @@ impl Game {
             if actor.life != self.movement.life {
                 self.hands.aim = actor.body.heading.into();
             }
-            self.movement.reconcile(&self.terrain, actor, &own);
+            self.movement.reconcile(&self.terrain, actor, &own, snapshot.round.phase == Phase::Paused);
             self.gun.reconcile(arrived, &own);
             self.commands.acknowledge(own.commands_ack);
             self.relays.acknowledge(own.relays_ack);
@@ -207,7 +207,7 @@ impl Game {
             cloud_rtt,
         };
         self.relays.push(arrived, copy);
-        if self.timeline.newest().is_some_and(|(snapshot, _)| snapshot.round.phase != Phase::Over) {
+        if self.timeline.newest().is_some_and(|(snapshot, _)| snapshot.round.phase.allows_fire()) {
             self.gun.trigger(arrived, sample);
         }
     }
@@ -265,7 +265,7 @@ impl Game {
             aim,
             view,
             life,
-            alive,
+            alive: alive && snapshot.round.phase != Phase::Paused,
             seat: self.gun.seat,
         };
         let stamp = FrameStamp {

@@ -20,6 +20,7 @@ impl Standings<'_> {
         let rival_kills = rivals().map(|rival| rival.score.kills).max().unwrap_or(0);
         let ticks_left = u32::try_from(round.until.since(self.snapshot.tick)).unwrap_or(u32::MAX);
         let banner = match round.phase {
+            Phase::Paused => None,
             Phase::Over if own.score.kills > rival_kills => Some("You win"),
             Phase::Over if own.score.kills == rival_kills => Some("Draw"),
             Phase::Over => Some("You lose"),

@@ -18,13 +18,14 @@ pub(crate) struct Movement {
     rate: TickRate,
     pub life: Life,
     pub alive: bool,
+    paused: bool,
     /// The server's last word, and what each command since is expected to make of it.
     confirmed: Mover,
     pending: VecDeque<(Command, Mover)>,
     /// Before and after the latest command.
     pub previous: Mover,
     pub current: Mover,
-    /// How often the server has disagreed, other than by a death or a respawn.
+    /// How often the server has disagreed, other than by a death, a respawn or a pause.
     pub corrections: u64,
 }
 
@@ -36,6 +37,7 @@ impl Movement {
             rate,
             life: Life(0),
             alive: false,
+            paused: false,
             confirmed: mover,
             pending,
             previous: mover,
@@ -46,7 +48,7 @@ impl Movement {
 
     pub fn run(&mut self, terrain: &Terrain, command: Command) {
         self.previous = self.current;
-        if self.alive && command.life == self.life {
+        if self.alive && !self.paused && command.life == self.life {
             self.current = self.current.step(terrain, &command, self.rate);
         }
         if self.pending.len() == MOST_PENDING {
@@ -56,17 +58,17 @@ impl Movement {
     }
 
     /// Replays the commands that the server has not run, but only if it disagrees about those that it has.
-    pub fn reconcile(&mut self, terrain: &Terrain, actor: &ActorState, own: &OwnState) {
+    pub fn reconcile(&mut self, terrain: &Terrain, actor: &ActorState, own: &OwnState, paused: bool) {
         while let Some((_, expected)) = self.pending.pop_front_if(|(command, _)| command.id <= own.command) {
             self.confirmed = expected;
         }
         let truth = Mover { body: actor.body, momentum: own.momentum };
-        let same_life = (self.life, self.alive) == (actor.life, actor.is_alive());
+        let same_life = (self.life, self.alive, self.paused) == (actor.life, actor.is_alive(), paused);
         if same_life && truth == self.confirmed {
             return;
         }
         self.corrections += u64::from(same_life);
-        (self.life, self.alive) = (actor.life, actor.is_alive());
+        (self.life, self.alive, self.paused) = (actor.life, actor.is_alive(), paused);
         (self.confirmed, self.previous, self.current) = (truth, truth, truth);
         for (command, _) in std::mem::take(&mut self.pending) {
             self.run(terrain, command);

@@ -8,6 +8,7 @@ use farshot_protocol::ticket::TicketKey;
 use farshot_protocol::time::{CommandId, FrameId, TickRate, Time};
 use farshot_protocol::trigger::TriggerSample;
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 /// The oldest picture that a shot may be fired at: above the highest threshold with a deep playout buffer.
 pub(crate) const OLDEST_FRAME: Duration = Duration::from_secs(3);
@@ -18,7 +19,7 @@ const EYE_TOLERANCE: f32 = 0.5;
 /// Metres a second that an eye may cover during commands that the server has not run: a sprinting fall.
 const FASTEST_EYE: f32 = 12.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, thiserror::Error)]
 pub enum Refusal {
     #[error("the ticket was not issued to this player")]
     Forged,

@@ -8,6 +8,7 @@
 //!
 //! [`RunningServer`] drives it in real time, over QUIC and behind emulated links.
 
+mod actions;
 mod arbiter;
 mod board;
 mod checks;
@@ -18,12 +19,15 @@ mod player;
 mod record;
 mod rewind;
 mod round;
+mod scenario;
 mod serve;
 mod server;
 mod shots;
 
+pub use actions::{Action, ActionRecord, ActionRow};
 pub use checks::Refusal;
 pub use operator::Validator;
-pub use record::{Path, PlayerSummary, RoundSummary, ShotRecord};
+pub use record::{Event, Path, PlayerPose, PlayerSummary, Poses, RoundSummary, ShotRecord};
+pub use scenario::scenario;
 pub use serve::{Links, RunningServer, ServerOptions};
-pub use server::{Event, JoinError, Leg, Outgoing, Server};
+pub use server::{JoinError, Leg, Outgoing, Server};

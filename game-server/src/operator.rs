@@ -1,6 +1,7 @@
-//! `set` and `get`.
+//! The operator's requests: `set`, `get`, and the start and end of a round.
 
 use farshot_protocol::messages::{Reply, Request};
+use farshot_protocol::snapshot::Phase;
 use farshot_protocol::variables::{Scope, TABLE, Variable, VariableError};
 
 use crate::player::Player;
@@ -20,6 +21,18 @@ impl Server {
                 let line = |variable: &Variable| format!("{:<20}{}", variable.name, self.in_force(variable));
                 Ok(TABLE.iter().map(line).collect::<Vec<_>>().join("\n"))
             }
+            Request::StartRound if self.round.phase == Phase::Paused => {
+                self.start_round(self.tick.next());
+                Ok(format!("Round {} has started", self.round.number))
+            }
+            Request::StartRound => {
+                Err("Only a paused match starts a round. End this one, or use --rounds manual".into())
+            }
+            Request::EndRound if self.round.phase == Phase::Playing => {
+                self.end_round(false);
+                Ok(format!("Round {} has been cut short", self.round.number))
+            }
+            Request::EndRound => Err("No round is being played".into()),
         }
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use farshot_protocol::channel::Channel;
 use farshot_protocol::messages::{Beacon, Command, DirectMessage, GameMessage, ServerMessage};
 use farshot_protocol::sequence::Inbox;
-use farshot_protocol::snapshot::{ActorState, Life, OwnState, Score, Slot, WeaponState};
+use farshot_protocol::snapshot::{ActorState, Life, OwnState, Score, Slot, WeaponState, to_metres};
 use farshot_protocol::ticket::{Seat, TicketKey};
 use farshot_protocol::time::{CommandId, Tick, TickRate, Time};
 use farshot_protocol::trigger::{DirectCopy, RelayedCopy, TriggerSample};
@@ -20,7 +20,7 @@ use crate::arbiter::{Arbiter, Copies, Delays, Direct, Moment, Relayed};
 use crate::checks::{self, Continuity, Refusal, Trail};
 use crate::commands::CommandQueue;
 use crate::judge::Fired;
-use crate::record::{Path, PlayerSummary, ShotRecord};
+use crate::record::{Path, PlayerPose, PlayerSummary, ShotRecord};
 use crate::rewind::Rules;
 
 /// `combined` looks back over this many commands, so that jitter does not flip it from shot to shot.
@@ -60,12 +60,15 @@ pub(crate) struct Player {
     pub died: Option<Moment>,
     pub mover: Mover,
     pub command: CommandId,
+    latest: Command,
     pub trail: Trail,
     pub weapon: WeaponState,
     pub trigger: Trigger,
     /// Those of earlier clients, until their records are written.
     pub retired: Vec<Trigger>,
     pub score: Score,
+    pub damage_dealt: u32,
+    pub damage_taken: u32,
     pub refused: BTreeMap<Refusal, u32>,
     rate: TickRate,
 }
@@ -102,11 +105,14 @@ impl Player {
             died: None,
             mover,
             command: CommandId(0),
+            latest: Command::default(),
             trail: Trail::new(rate, CommandId(0), mover.eye()),
             weapon: WeaponState::default(),
             trigger: Trigger::default(),
             retired: Vec::new(),
             score: Score::default(),
+            damage_dealt: 0,
+            damage_taken: 0,
             refused: BTreeMap::new(),
             rate,
         }
@@ -115,6 +121,11 @@ impl Player {
     pub fn respawn(&mut self, life: Life, spawn: &Spawn) {
         (self.life, self.health, self.died, self.mover) = (life, FULL_HEALTH, None, Mover::at(spawn));
         self.trail = Trail::new(self.rate, self.command, self.mover.eye());
+    }
+
+    pub fn reset_counts(&mut self) {
+        (self.score, self.damage_dealt, self.damage_taken) = Default::default();
+        self.refused.clear();
     }
 
     pub fn hear_game(&mut self, now: Time, datagram: &[u8]) {
@@ -150,10 +161,11 @@ impl Player {
     }
 
     /// Runs this tick's commands, and releases the relayed samples that came with them.
-    pub fn run_commands(&mut self, now: Moment, terrain: &Terrain, rules: &Rules) {
+    pub fn run_commands(&mut self, now: Moment, terrain: &Terrain, rules: &Rules, paused: bool) {
         for command in self.commands.1.take() {
             self.command = self.command.max(command.id);
-            if command.life == self.life && self.died.is_none() {
+            self.latest = command;
+            if command.life == self.life && self.died.is_none() && !paused {
                 self.mover = self.mover.step(terrain, &command, self.rate);
                 self.trail.push(self.command, self.mover.eye());
             }
@@ -220,11 +232,27 @@ impl Player {
         }
     }
 
+    pub fn pose(&self) -> PlayerPose {
+        let Command { forward, right, jump, sprint, .. } = self.latest;
+        PlayerPose {
+            name: self.name.clone(),
+            position: to_metres(self.mover.body.feet),
+            aim: self.mover.body.heading.into(),
+            health: self.health,
+            forward: forward.signum(),
+            right: right.signum(),
+            jump,
+            sprint,
+        }
+    }
+
     pub fn summary(&self) -> PlayerSummary {
         PlayerSummary {
             name: self.name.clone(),
             streamed: self.streamed,
             score: self.score,
+            damage_dealt: self.damage_dealt,
+            damage_taken: self.damage_taken,
             refused: self.refused.clone(),
             malformed: self.game.malformed() + self.direct.malformed(),
         }

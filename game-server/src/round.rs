@@ -1,31 +1,67 @@
-//! The clock of a deathmatch: warm-up, timed rounds and the pauses between them.
+//! The clock of a match: warm-up, timed rounds and the pauses between them.
 
 use std::time::Duration;
 
 use farshot_protocol::snapshot::{Phase, RoundState};
-use farshot_protocol::time::{Tick, TickRate};
+use farshot_protocol::time::Tick;
+use farshot_protocol::variables::Rounds;
 
-/// The thesis's wait between death and the next life.
-pub(crate) const RESPAWN: Duration = Duration::from_secs(2);
+use crate::player::Player;
+use crate::record::{Event, Poses, RoundSummary};
+use crate::server::Server;
+
 /// Long enough to read the scoreboard.
 const PAUSE: Duration = Duration::from_secs(6);
 
-/// The phase that begins at `tick`, if one does. A round needs two players to start, but not to finish.
-pub(crate) fn next_phase(
-    round: RoundState,
-    tick: Tick,
-    rate: TickRate,
-    players: usize,
-    length: Duration,
-) -> Option<RoundState> {
-    let after = |duration| Tick(tick.0 + rate.ticks(duration));
-    match round.phase {
-        Phase::Playing | Phase::Over if tick < round.until => None,
-        Phase::Playing => Some(RoundState { phase: Phase::Over, until: after(PAUSE), ..round }),
-        _ if players >= 2 => {
-            Some(RoundState { phase: Phase::Playing, until: after(length), number: round.number + 1 })
+pub(crate) fn before_first(rounds: Rounds) -> RoundState {
+    let phase = if rounds == Rounds::Manual { Phase::Paused } else { Phase::WarmUp };
+    RoundState { phase, ..RoundState::default() }
+}
+
+impl Server {
+    /// Begins the phase that is due, if one is. A round needs two players to start by itself, but not to finish.
+    pub(crate) fn run_round(&mut self) {
+        match self.round.phase {
+            Phase::Paused => {}
+            Phase::Playing | Phase::Over if self.tick < self.round.until => {}
+            Phase::Playing => self.end_round(true),
+            _ if self.variables.rounds == Rounds::Count(self.round.number) => {
+                self.round.phase = Phase::Paused
+            }
+            _ if self.players.len() >= 2 => self.start_round(self.tick),
+            _ => self.round.phase = Phase::WarmUp,
         }
-        Phase::Over => Some(RoundState { phase: Phase::WarmUp, ..round }),
-        Phase::WarmUp => None,
+    }
+
+    pub(crate) fn start_round(&mut self, first: Tick) {
+        let (number, length) = (self.round.number + 1, self.rate.ticks(self.variables.round_time));
+        self.round = RoundState { phase: Phase::Playing, until: Tick(first.0 + length), number };
+        self.events.push(Event::RoundStarted { number, tick: first.0 });
+        self.departed.clear();
+        self.players.values_mut().for_each(Player::reset_counts);
+        self.slots().into_iter().for_each(|slot| self.respawn(slot));
+    }
+
+    pub(crate) fn end_round(&mut self, finished: bool) {
+        let manual = self.variables.rounds == Rounds::Manual;
+        if manual {
+            self.slots().into_iter().for_each(|slot| self.settle_records(None, slot));
+        }
+        self.summarise(finished);
+        self.round.phase = if manual { Phase::Paused } else { Phase::Over };
+        self.round.until = Tick(self.tick.0 + self.rate.ticks(PAUSE));
+    }
+
+    pub(crate) fn summarise(&mut self, finished: bool) {
+        let players = self.players.values().map(Player::summary).chain(self.departed.drain(..)).collect();
+        let number = (self.round.phase == Phase::Playing).then_some(self.round.number);
+        self.events.push(Event::RoundOver(RoundSummary { number, finished, players }));
+    }
+
+    pub(crate) fn record_poses(&mut self) {
+        if self.variables.record_poses && self.round.phase == Phase::Playing {
+            let players = self.players.values().map(Player::pose).collect();
+            self.events.push(Event::Poses(Poses { round: self.round.number, tick: self.tick.0, players }));
+        }
     }
 }

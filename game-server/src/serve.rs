@@ -16,7 +16,8 @@ use farshot_transport::quic::{Admission, Listener, ListenerEvent, Peer, PeerId, 
 use farshot_transport::{Identity, JoinLink, Role, Secret};
 
 use crate::operator::Validator;
-use crate::server::{Event, Leg, Server};
+use crate::record::Event;
+use crate::server::{Leg, Server};
 
 /// About a second of datagrams from a full match. Past it, they are dropped as a full socket would drop them.
 const QUEUE: usize = 8192;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use farshot_protocol::channel::Datagram;
 use farshot_protocol::messages::{Beacon, JudgedShot, Scenario, ServerMessage, ServerNote, Welcome};
-use farshot_protocol::snapshot::{Life, MOST_PLAYERS, Phase, RoundState, Score, Slot, Snapshot};
+use farshot_protocol::snapshot::{Life, MOST_PLAYERS, Phase, RoundState, Slot, Snapshot};
 use farshot_protocol::ticket::{KeyBytes, TicketKey};
 use farshot_protocol::time::{Metronome, Tick, TickRate, Time};
 use farshot_protocol::variables::{Assignments, Variables};
@@ -18,9 +18,9 @@ use crate::arbiter::Moment;
 use crate::board::board;
 use crate::judge::History;
 use crate::player::Player;
-use crate::record::{PlayerSummary, RoundSummary, ShotRecord};
+use crate::record::{Event, PlayerSummary};
 use crate::rewind::Rules;
-use crate::round::{RESPAWN, next_phase};
+use crate::round;
 
 /// The oldest frame that may be fired at, plus the wait for a shot's other copy, plus a second to spare.
 const HISTORY: Duration = Duration::from_secs(6);
@@ -30,6 +30,8 @@ const OLDEST_BASE: Duration = Duration::from_secs(2);
 const CATCH_UP: Duration = Duration::from_millis(500);
 /// The thesis sends the game time to the thin client every third tick.
 const BEACON_TICKS: u64 = 3;
+/// The thesis's wait between death and the next life.
+const RESPAWN: Duration = Duration::from_secs(2);
 const LONGEST_NAME: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,12 +46,6 @@ pub struct Outgoing {
     pub slot: Slot,
     pub leg: Leg,
     pub datagram: Datagram,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Event {
-    Shot(ShotRecord),
-    RoundOver(RoundSummary),
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -78,7 +74,7 @@ pub struct Server {
     pub(crate) round: RoundState,
     pub(crate) history: History,
     pub(crate) players: BTreeMap<Slot, Player>,
-    departed: Vec<PlayerSummary>,
+    pub(crate) departed: Vec<PlayerSummary>,
     last_life: Life,
 
     /// Judged since the last snapshot.
@@ -100,11 +96,11 @@ impl Server {
             weapon,
             note: ServerNote { assignments, names: Vec::new() },
             rules: Rules::new(&variables, rate),
+            round: round::before_first(variables.rounds),
             variables,
             metronome: Metronome::new(now, rate.hertz()),
             tick: Tick(0),
             ticked_at: now,
-            round: RoundState::default(),
             history: History::new(rate.ticks(HISTORY) as usize),
             players: BTreeMap::new(),
             departed: Vec::new(),
@@ -205,12 +201,12 @@ impl Server {
         for slot in self.slots() {
             self.settle_records(None, slot);
         }
-        if self.round.phase != Phase::Over && !(self.players.is_empty() && self.departed.is_empty()) {
+        if self.round.phase.allows_fire() && !(self.players.is_empty() && self.departed.is_empty()) {
             self.summarise(false);
         }
     }
 
-    fn slots(&self) -> Vec<Slot> {
+    pub(crate) fn slots(&self) -> Vec<Slot> {
         self.players.keys().copied().collect()
     }
 
@@ -222,13 +218,15 @@ impl Server {
 
     fn run_tick(&mut self, now: Moment) {
         self.run_round();
-        for player in self.players.values_mut() {
-            if player.died.is_some_and(|died| self.tick.since(died.world.tick()) >= self.rate.ticks(RESPAWN))
-            {
-                self.last_life.0 += 1;
-                player.respawn(self.last_life, spawn(&self.spawns, player.slot));
+        let paused = self.round.phase == Phase::Paused;
+        for slot in self.slots() {
+            let died = self.players[&slot].died.map(|died| died.world.tick());
+            if died.is_some_and(|died| self.tick.since(died) >= self.rate.ticks(RESPAWN)) {
+                self.respawn(slot);
             }
-            player.run_commands(now, &self.terrain, &self.rules);
+        }
+        for player in self.players.values_mut() {
+            player.run_commands(now, &self.terrain, &self.rules, paused);
         }
         // Shots need this tick's poses in the history, and the snapshot that goes out needs their damage.
         self.history.insert(self.snapshot(), self.ticked_at);
@@ -236,6 +234,7 @@ impl Server {
             self.decide_shots(now, slot);
             self.settle_records(Some(now.time), slot);
         }
+        self.record_poses();
         let snapshot = self.snapshot();
         self.send(now, &snapshot);
         self.history.insert(snapshot, self.ticked_at);
@@ -249,27 +248,11 @@ impl Server {
         Snapshot { tick: self.tick, round: self.round, actors }
     }
 
-    fn run_round(&mut self) {
-        let (players, length) = (self.players.len(), self.variables.round_time);
-        let Some(round) = next_phase(self.round, self.tick, self.rate, players, length) else { return };
-        if round.phase == Phase::Over {
-            self.summarise(true);
-        } else {
-            self.departed.clear();
-            for player in self.players.values_mut() {
-                self.last_life.0 += 1;
-                player.respawn(self.last_life, spawn(&self.spawns, player.slot));
-                player.score = Score::default();
-                player.refused.clear();
-            }
+    pub(crate) fn respawn(&mut self, slot: Slot) {
+        if let Some(player) = self.players.get_mut(&slot) {
+            self.last_life.0 += 1;
+            player.respawn(self.last_life, spawn(&self.spawns, slot));
         }
-        self.round = round;
-    }
-
-    fn summarise(&mut self, finished: bool) {
-        let players = self.players.values().map(Player::summary).chain(self.departed.drain(..)).collect();
-        let number = (self.round.phase == Phase::Playing).then_some(self.round.number);
-        self.events.push(Event::RoundOver(RoundSummary { number, finished, players }));
     }
 
     pub(crate) fn publish(&mut self) {

@@ -12,8 +12,8 @@ use crate::arbiter::{Copies, Moment};
 use crate::checks::Refusal;
 use crate::judge::{Fired, Judge};
 use crate::player::Player;
-use crate::record::{Path, ShotRecord};
-use crate::server::{Event, Server};
+use crate::record::{Event, Path, ShotRecord};
+use crate::server::Server;
 
 /// The board's name in records.
 const BOARD: &str = "target";
@@ -71,6 +71,8 @@ impl Server {
         player.score.shots += 1;
         player.score.hits += u32::from(hit.is_some());
         player.score.kills += u32::from(killed);
+        player.score.points += i32::from(killed);
+        player.damage_dealt += u32::from(damage);
         let record = ShotRecord {
             round: if self.round.phase == Phase::WarmUp { 0 } else { self.round.number },
             tick: self.tick.0,
@@ -117,7 +119,7 @@ impl Server {
             self.history.get(ticket.view.to).and(self.history.get(ticket.view.from)).map(|(_, made)| *made);
         let player = self.players.get_mut(&slot).filter(|_| ticket.alive)?;
         let checked = player.trigger.continuity.admit(now.time, sample, drawn_from).and_then(|()| {
-            if self.round.phase == Phase::Over {
+            if !self.round.phase.allows_fire() {
                 Err(Refusal::RoundOver)
             } else if ticket.life != player.life {
                 Err(Refusal::Respawned)
@@ -154,6 +156,7 @@ impl Server {
         }
         let damage = self.weapon.damage.min(victim.health);
         victim.health -= damage;
+        victim.damage_taken += u32::from(damage);
         if victim.health == 0 {
             victim.died = Some(now);
             victim.score.deaths += 1;

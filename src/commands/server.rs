@@ -5,10 +5,9 @@ use std::sync::mpsc;
 use std::thread::JoinHandle;
 
 use anyhow::Result;
-use farshot_game_server::{Event, Links, RunningServer, ServerOptions, ShotRecord};
+use farshot_game_server::{Event, Links, RunningServer, ServerOptions, ShotRecord, scenario};
 use farshot_lab::roles::{Running, start_bot, validate};
-use farshot_protocol::messages::Scenario;
-use farshot_protocol::variables::Assignments;
+use farshot_protocol::variables::{Assignments, Rounds};
 use tempfile::NamedTempFile;
 
 use crate::flags::{Flags, ServerRole, listen_address};
@@ -26,9 +25,6 @@ pub struct Args {
     /// Bots to play in the match
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..64))]
     bots: u8,
-    /// Stop after this many rounds
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    rounds: Option<u32>,
     #[command(flatten)]
     log: ShotLogFlag,
     #[command(flatten)]
@@ -37,6 +33,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     interrupt::catch()?;
+    let rounds = args.variables.assignments.variables().rounds;
     let mut hosted = Hosted::start(args.listen, args.variables.assignments, &args.log)?;
     hosted.add_bots(args.bots)?;
     let Links { operator, stream, game } = hosted.links();
@@ -45,7 +42,7 @@ pub fn run(args: Args) -> Result<()> {
     say!("Operator:      farshot get --operator {operator}");
     interrupt::wait(|| {
         hosted.server.has_ended()
-            || args.rounds.is_some_and(|rounds| hosted.rounds.load(Ordering::Relaxed) >= rounds)
+            || matches!(rounds, Rounds::Count(last) if hosted.rounds.load(Ordering::Relaxed) >= last)
     });
     hosted.finish()
 }
@@ -63,9 +60,10 @@ pub struct Hosted {
 
 impl Hosted {
     pub fn start(listen: SocketAddr, assignments: Assignments, log: &ShotLogFlag) -> Result<Self> {
+        let scenario = scenario(&assignments.variables())?;
         let log = Log::create(log.shot_log.as_deref())?;
         let (sender, events) = mpsc::channel();
-        let options = ServerOptions { listen, scenario: Scenario::Deathmatch, assignments, validate };
+        let options = ServerOptions { listen, scenario, assignments, validate };
         let server = RunningServer::start(options, move |event| drop(sender.send(event)))?;
         let rounds = Arc::new(AtomicU32::new(0));
         let (mut write, finished) = (log.sink(), rounds.clone());
@@ -77,6 +75,7 @@ impl Hosted {
                         say!("{summary}");
                         finished.fetch_add(summary.finished.into(), Ordering::Relaxed);
                     }
+                    Event::RoundStarted { .. } | Event::Poses(_) | Event::Action(_) => {}
                 }
             }
         });

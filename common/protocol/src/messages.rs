@@ -174,6 +174,10 @@ pub enum Request {
     Get {
         name: Option<String>,
     },
+    /// Begins a round of `roundTime` on the next tick. Only a paused match takes it.
+    StartRound,
+    /// Cuts the round in play short.
+    EndRound,
 }
 
 /// The text to show the operator.

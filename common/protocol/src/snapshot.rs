@@ -85,8 +85,10 @@ pub struct Momentum {
 }
 
 /// One player's counts for the round.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Score {
+    /// The rampage's score. In a deathmatch, a kill is one point.
+    pub points: i32,
     pub kills: u32,
     pub deaths: u32,
     pub shots: u32,
@@ -112,7 +114,8 @@ pub struct ActorState {
 }
 
 row!(ActorState: body.feet.x, body.feet.z, body.heading.yaw, body.heading.pitch, body.stride, body.pace,
-    body.feet.y, score.shots, score.hits, score.hits_received, health, life, score.kills, score.deaths, board);
+    body.feet.y, score.shots, score.hits, score.hits_received, health, life, score.kills, score.deaths, board,
+    score.points);
 
 impl ActorState {
     pub fn is_alive(&self) -> bool {
@@ -162,6 +165,14 @@ pub enum Phase {
     Playing,
     /// The pause after a round, in which nobody fires.
     Over,
+    /// The wait for the operator to start a round, in which nobody moves or fires.
+    Paused,
+}
+
+impl Phase {
+    pub fn allows_fire(self) -> bool {
+        matches!(self, Self::WarmUp | Self::Playing)
+    }
 }
 
 impl Field for Phase {
@@ -176,7 +187,7 @@ impl Field for Phase {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RoundState {
     pub phase: Phase,
-    /// When the phase ends, unless it is the warm-up.
+    /// When the phase ends, if it is a round or the pause after one.
     pub until: Tick,
     /// Counted from 1, and 0 in the first warm-up.
     pub number: u32,
@@ -264,7 +275,7 @@ mod tests {
             life: Life(n.into()),
             health: n,
             board: true,
-            score: Score { kills: 1, deaths: 2, shots: n.into(), hits: 3, hits_received: 4 },
+            score: Score { points: -50, kills: 1, deaths: 2, shots: n.into(), hits: 3, hits_received: 4 },
         };
         let own = OwnState {
             command: CommandId(tick),

@@ -10,7 +10,8 @@ mod values;
 pub use settings::{Assignments, Overrides, Settings};
 pub use table::{TABLE, Variables};
 pub use values::{
-    Bitrate, CloudRtt, Difficulty, DirectStamp, GameMode, PastThreshold, Perspective, ShotAim, TextureQuality,
+    Bitrate, CloudRtt, Difficulty, DirectStamp, GameMode, PastThreshold, Perspective, Rounds, ShotAim,
+    TextureQuality,
 };
 
 /// Which roles act on a variable.

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::values::{Form, Number, Or, PictureSize, Rate, Span, Switch, Text, Word};
+use super::values::{Form, Number, Or, PictureSize, Rate, Span, Starter, Switch, Text, Word};
 use super::{
-    Bitrate, CloudRtt, Difficulty, DirectStamp, GameMode, PastThreshold, Perspective, Scope, ShotAim,
+    Bitrate, CloudRtt, Difficulty, DirectStamp, GameMode, PastThreshold, Perspective, Rounds, Scope, ShotAim,
     TextureQuality, Variable,
 };
 use crate::picture::Size;
@@ -57,6 +57,8 @@ variables! {
         "How far behind its newest snapshot every game draws other players";
     "mode" mode: GameMode = "deathmatch", "deathmatch|rampage", Word(&[]), Server, AT_START,
         "The game: the thesis's deathmatch, or the jitter study's rampage against robots";
+    "map" map: Option<String> = "built-in", "FILE", Or("built-in", Text), Server, AT_START,
+        "A file on the server's machine with the deathmatch's map, or the rampage's rooms";
     "difficulty" difficulty: Difficulty = "medium", "easy|medium|hard", Word(&[]), Server, LIVE,
         "In rampage, the width of the player's aim cone and the robots' accuracy";
     "missPenalty" miss_penalty: u32 = "0", "POINTS", Number(0..=10_000), Server, LIVE,
@@ -65,8 +67,12 @@ variables! {
         "Server ticks per second";
     "roundTime" round_time: Duration = "150s", "TIME", Span::Seconds(1.0..=86_400.0), Server, LIVE,
         "The length of a round, from the next one on";
+    "rounds" rounds: Rounds = "auto", "auto|manual|NUMBER", Starter, Server, AT_START,
+        "Rounds follow each other, or wait for an experiment to start each. After NUMBER of them, `server` ends";
+    "recordPoses" record_poses: bool = "off", "on|off", Switch, Server, LIVE,
+        "Reports each player's position, aim and keys on every tick of a round, for an experiment's results";
     "seed" seed: u64 = "1", "NUMBER", Number(0..=u64::MAX), Server, AT_START,
-        "Seeds the emulated links and the bots";
+        "Seeds the emulated links, the bots, and the rampage's rooms and robots";
 
     "tcCs" tc_cs: String = "none", "LINK", Text, Streamer, LIVE,
         "The link between thin client and cloud host, in each direction";

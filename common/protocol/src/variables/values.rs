@@ -88,6 +88,17 @@ pub enum TextureQuality {
     High,
 }
 
+/// Who starts a round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rounds {
+    /// The server, for as long as there are players.
+    Auto,
+    /// The server, this many times.
+    Count(u32),
+    /// The operator.
+    Manual,
+}
+
 /// Bits per second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bitrate(pub u32);
@@ -130,6 +141,27 @@ impl Form<bool> for Switch {
 
     fn print(&self, value: &bool) -> String {
         if *value { "on" } else { "off" }.into()
+    }
+}
+
+pub(super) struct Starter;
+
+impl Form<Rounds> for Starter {
+    fn parse(&self, text: &str) -> Result<Rounds, String> {
+        match (fold(text).as_str(), text.parse()) {
+            ("auto", _) => Ok(Rounds::Auto),
+            ("manual", _) => Ok(Rounds::Manual),
+            (_, Ok(count @ 1..)) => Ok(Rounds::Count(count)),
+            _ => Err("use auto, manual or a number of rounds from 1".into()),
+        }
+    }
+
+    fn print(&self, value: &Rounds) -> String {
+        match value {
+            Rounds::Auto => "auto".into(),
+            Rounds::Count(count) => count.to_string(),
+            Rounds::Manual => "manual".into(),
+        }
     }
 }
 
@@ -263,7 +295,7 @@ pub(super) struct Or<F>(pub &'static str, pub F);
 
 impl<T, F: Form<T>> Form<Option<T>> for Or<F> {
     fn parse(&self, text: &str) -> Result<Option<T>, String> {
-        if fold(text) == self.0 { Ok(None) } else { self.1.parse(text).map(Some) }
+        if fold(text) == fold(self.0) { Ok(None) } else { self.1.parse(text).map(Some) }
     }
 
     fn print(&self, value: &Option<T>) -> String {
