@@ -28,7 +28,7 @@ pub(crate) struct Effects {
 }
 
 pub(crate) fn actor(target: &Target) -> Actor {
-    Actor { pose: target.pose, slot: target.slot.0 }
+    Actor::new(target.pose, target.slot.0)
 }
 
 impl Effects {
@@ -48,8 +48,9 @@ impl Effects {
         let wall =
             || terrain.cast(origin, direction, distance + 0.1).map(|(_, normal)| Impact::Wall { normal });
         let impact = if shot.hit { Impact::Body } else { wall().unwrap_or(Impact::Nothing) };
+        let id = self.shots.front().map_or(0, |(_, latest)| latest.id.wrapping_add(1));
         self.shots.truncate(MOST_SHOTS - 1);
-        self.shots.push_front((now, Shot { own, origin, end, impact, age: Duration::ZERO }));
+        self.shots.push_front((now, Shot { id, own, origin, end, impact, age: Duration::ZERO }));
     }
 
     /// Keeps the player's latest shot, which was reported in the snapshot of `tick`, for the rewind view.

@@ -235,7 +235,6 @@ impl Game {
         let gait = timeline::pose(own, &self.movement.current.body, 1.0);
         let standings = Standings { snapshot, own, names: &self.names, rate: self.rate };
         let scene = Scene {
-            camera: Camera { eye, aim, field_of_view: variables.field_of_view.to_radians() },
             actors: self.effects.actors(),
             wrecks: self.effects.wrecks(at),
             shots: self.effects.shots(at),
@@ -257,6 +256,9 @@ impl Game {
             },
             rewind: self.hands.rewind_view.then(|| self.effects.rewind_view()),
             latency_patch: variables.latency_patch.then(|| self.hands.state.is_held(Button::Fire)),
+            textures: variables.textures,
+            pixel_filter: variables.pixel_filter,
+            ..Scene::new(Camera::first_person(eye, aim, variables.field_of_view.to_radians()))
         };
         let ticket = Ticket {
             frame: id,

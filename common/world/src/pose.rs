@@ -2,6 +2,7 @@
 
 use farshot_protocol::picture::Aim;
 use glam::Vec3;
+use serde::Deserialize;
 
 pub const EYE_HEIGHT: f32 = 1.65;
 pub const BODY_HEIGHT: f32 = 1.8;
@@ -13,6 +14,23 @@ pub enum Figure {
     Player,
     /// The duel's target: a board 0.7 m wide and 1.8 m tall, centred at eye height.
     Board,
+    Robot(RobotKind),
+}
+
+/// The jitter study's three robots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RobotKind {
+    /// Grey, and fixed to the floor.
+    Turret,
+    /// Red, the faster chaser.
+    Runner,
+    /// Orange, the slower chaser.
+    Brute,
+}
+
+impl RobotKind {
+    pub const ALL: [Self; 3] = [Self::Turret, Self::Runner, Self::Brute];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

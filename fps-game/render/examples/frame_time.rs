@@ -40,10 +40,7 @@ fn scene(yaw: f32) -> Scene {
     let aim = Aim { yaw, pitch: 0.0 };
     let pose = Pose { figure: Figure::Player, feet: vec3(-1.0, 0.0, -9.0), aim, stride: yaw, pace: 1.0 };
     Scene {
-        camera: Camera { eye: vec3(0.0, EYE_HEIGHT, -3.0), aim, field_of_view: 90_f32.to_radians() },
-        actors: vec![Actor { pose, slot: 1 }],
-        wrecks: Vec::new(),
-        shots: Vec::new(),
+        actors: vec![Actor::new(pose, 1)],
         weapon: Some(HeldWeapon { since_fired: None, reloading: None, stride: yaw, pace: 1.0 }),
         hud: Hud {
             health: 100,
@@ -51,7 +48,7 @@ fn scene(yaw: f32) -> Scene {
             time_left: Some(Duration::ZERO),
             ..Hud::default()
         },
-        rewind: None,
         latency_patch: Some(false),
+        ..Scene::new(Camera::first_person(vec3(0.0, EYE_HEIGHT, -3.0), aim, 90_f32.to_radians()))
     }
 }

@@ -3,7 +3,7 @@
 use farshot_protocol::picture::{Aim, Layout, Pixels};
 use farshot_world::map::Map;
 use farshot_world::pose::{Figure, Pose};
-use farshot_world::scene::{Actor, Camera, HeldWeapon, Hud, Scene};
+use farshot_world::scene::{Actor, Camera, HeldWeapon, Scene};
 use fontdue::{Font, FontSettings};
 use glam::Vec3;
 
@@ -79,13 +79,8 @@ fn rehearsal() -> Scene {
     let aim = Aim::default();
     let pose = Pose { figure: Figure::Player, feet: Vec3::NEG_Z * 8.0, aim, stride: 0.0, pace: 0.0 };
     Scene {
-        camera: Camera { eye: Vec3::new(0.0, 1.5, -4.0), aim, field_of_view: 2.0 },
-        actors: vec![Actor { pose, slot: 0 }],
-        wrecks: Vec::new(),
-        shots: Vec::new(),
+        actors: vec![Actor::new(pose, 0)],
         weapon: Some(HeldWeapon { since_fired: None, reloading: None, stride: 0.0, pace: 0.0 }),
-        hud: Hud::default(),
-        rewind: None,
-        latency_patch: None,
+        ..Scene::new(Camera::first_person(Vec3::new(0.0, 1.5, -4.0), aim, 2.0))
     }
 }

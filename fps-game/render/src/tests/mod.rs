@@ -24,16 +24,7 @@ fn renderer(map: &Map) -> Renderer {
 }
 
 fn empty_scene(eye: Vec3, aim: Aim) -> Scene {
-    Scene {
-        camera: Camera { eye, aim, field_of_view: 90_f32.to_radians() },
-        actors: Vec::new(),
-        wrecks: Vec::new(),
-        shots: Vec::new(),
-        weapon: None,
-        hud: Hud::default(),
-        rewind: None,
-        latency_patch: None,
-    }
+    Scene::new(Camera::first_person(eye, aim, 90_f32.to_radians()))
 }
 
 fn standing(figure: Figure, feet: Vec3) -> Pose {

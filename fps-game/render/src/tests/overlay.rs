@@ -158,11 +158,17 @@ fn a_flood_of_text_shots_and_broken_numbers_leaves_later_frames_unharmed() {
     let framing = Framing { visible: Size::new(1280, 720), warp_margin: Some(2) };
     let before = Picture::of(&mut renderer, &busy_scene(), framing);
     let mut scene = busy_scene();
-    let shot =
-        Shot { own: false, origin: Vec3::ONE, end: Vec3::ONE, impact: Impact::Body, age: Duration::ZERO };
+    let shot = Shot {
+        id: 0,
+        own: false,
+        origin: Vec3::ONE,
+        end: Vec3::ONE,
+        impact: Impact::Body,
+        age: Duration::ZERO,
+    };
     scene.shots = vec![shot; 200];
     scene.shots.push(Shot { end: Vec3::NAN, impact: Impact::Wall { normal: Vec3::ZERO }, ..shot });
-    scene.actors.push(Actor { pose: standing(Figure::Player, Vec3::INFINITY), slot: u8::MAX });
+    scene.actors.push(Actor::new(standing(Figure::Player, Vec3::INFINITY), u8::MAX));
     (scene.hud.spread, scene.hud.time_left) = (f32::NAN, Some(Duration::MAX));
     let mut characters = ('\0'..'\u{600}').chain('\u{2190}'..'\u{2600}').cycle();
     for _ in 0..40 {

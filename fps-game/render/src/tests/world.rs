@@ -17,7 +17,7 @@ fn ray_hits(pose: &Pose, origin: Vec3, direction: Vec3) -> bool {
 }
 
 fn facing_the_board() -> Scene {
-    let actors = vec![Actor { pose: standing(Figure::Board, Vec3::NEG_Z * 10.0), slot: 1 }];
+    let actors = vec![Actor::new(standing(Figure::Board, Vec3::NEG_Z * 10.0), 1)];
     Scene { actors, ..empty_scene(Vec3::Y * EYE_HEIGHT, Aim::default()) }
 }
 
@@ -31,7 +31,7 @@ fn a_figure_covers_exactly_the_pixels_whose_rays_hit_its_parts() {
             Pose { figure, feet: vec3(2.0, 9.5, -5.0), aim: Aim { yaw, pitch: 0.4 }, stride: yaw, pace: 1.0 };
         let mut scene = empty_scene(vec3(1.0, 8.0, -1.0), Aim { yaw: 0.1, pitch: 0.7 });
         let without = Picture::of(&mut renderer, &scene, framing);
-        scene.actors.push(Actor { pose, slot: 1 });
+        scene.actors.push(Actor::new(pose, 1));
         let with = Picture::of(&mut renderer, &scene, framing);
 
         let (camera, world) = (scene.camera, framing.world());
@@ -74,7 +74,7 @@ fn firing_at_the_board_leaves_its_centre_and_most_of_the_rest_in_view() {
     let mut scene = facing_the_board();
     let whole = Picture::of(&mut renderer, &scene, PLAIN).count(MAGENTA);
     let (origin, end) = (scene.camera.eye, vec3(0.0, EYE_HEIGHT, -9.99));
-    scene.shots.push(Shot { own: true, origin, end, impact: Impact::Body, age: Duration::ZERO });
+    scene.shots.push(Shot { id: 0, own: true, origin, end, impact: Impact::Body, age: Duration::ZERO });
     scene.weapon = Some(HeldWeapon { since_fired: JUST_NOW, ..AT_REST });
     scene.hud.since_hit = JUST_NOW;
     let picture = Picture::of(&mut renderer, &scene, PLAIN);
@@ -93,7 +93,7 @@ fn from_anywhere_in_either_map_nothing_else_is_near_magenta_and_no_pixel_is_left
             scene.camera.eye = vec3(place.x * 12.0, 5.5 + place.y * 1.5, place.z * 12.0);
             scene.camera.aim = Aim { yaw: turn.x * 3.2, pitch: turn.y * 1.2 };
             let feet = scene.camera.eye + scene.camera.aim.direction() * 4.0;
-            let actor = Actor { pose: standing(Figure::Player, feet), slot: seed as u8 };
+            let actor = Actor::new(standing(Figure::Player, feet), seed as u8);
             scene.actors.push(actor);
             scene.wrecks.push(Wreck { actor, age: Duration::from_millis(400) });
             let picture = Picture::of(&mut renderer, &scene, PLAIN);
@@ -111,7 +111,8 @@ fn a_tracer_runs_from_the_muzzle_to_the_judged_point_and_then_leaves_only_a_mark
     let before = Picture::of(&mut renderer, &scene, WARPED);
     let mut changed_at = |age, impact| {
         // This point appears 132 pixels below the centre, and 160 to the left.
-        let shot = Shot { own: true, origin: scene.camera.eye, end: vec3(-2.0, 0.0, -4.0), impact, age };
+        let shot =
+            Shot { id: 0, own: true, origin: scene.camera.eye, end: vec3(-2.0, 0.0, -4.0), impact, age };
         scene.shots = vec![shot];
         let after = Picture::of(&mut renderer, &scene, WARPED);
         let changed = places(WARPED.world()).filter(|&(x, y)| after.at(x, y) != before.at(x, y));
@@ -148,7 +149,7 @@ fn a_wreck_is_gone_within_two_seconds() {
     let mut renderer = renderer(&Map::range());
     let mut scene = empty_scene(Vec3::Y * EYE_HEIGHT, Aim::default());
     let empty = Picture::of(&mut renderer, &scene, PLAIN);
-    let actor = Actor { pose: standing(Figure::Player, Vec3::NEG_Z * 5.0), slot: 0 };
+    let actor = Actor::new(standing(Figure::Player, Vec3::NEG_Z * 5.0), 0);
     for (milliseconds, shown) in [(0, true), (900, true), (2000, false)] {
         scene.wrecks = vec![Wreck { actor, age: Duration::from_millis(milliseconds) }];
         assert_eq!(Picture::of(&mut renderer, &scene, PLAIN).pixels != empty.pixels, shown);

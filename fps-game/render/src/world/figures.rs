@@ -80,7 +80,7 @@ fn push_part(out: &mut Vec<SurfaceVertex>, view: &View, part: Part, slot: u8, br
     let tint = SLOT_COLOURS[usize::from(slot) % SLOT_COLOURS.len()];
     for (side, corners) in view.sides(part) {
         let tile = match (part.kind, side.normal == Vec3::NEG_Z) {
-            (PartKind::Head, true) => Tile::Visor,
+            (PartKind::Head, true) | (PartKind::Eye, _) => Tile::Visor,
             (PartKind::Chest, true) => Tile::Chest,
             (PartKind::Head | PartKind::Pack, _) => Tile::Vents,
             (PartKind::Chest | PartKind::Armour | PartKind::Board, _) => Tile::Armour,

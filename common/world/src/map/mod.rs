@@ -1,7 +1,16 @@
-//! The maps: solid boxes and places to spawn, read from the files in `assets/maps`.
+//! The maps and rampage's rooms: solid boxes and places to spawn, read from files like those in `assets/maps`.
+
+mod entries;
+mod file;
+mod placed;
+mod room;
 
 use glam::{Vec2, Vec3};
 use serde::Deserialize;
+
+pub use file::{MOST_BYTES, MapError, MapFile};
+pub use placed::PlacedRoom;
+pub use room::{DOORWAY_WIDTH, Doorway, RobotSpawn, Room, Rooms, WALL_HEIGHT, WALL_THICKNESS};
 
 #[derive(Clone, Debug)]
 pub struct Map {
@@ -12,6 +21,8 @@ pub struct Map {
     pub half_size: Vec2,
     /// The skyline beyond the walls, which is only drawn.
     pub scenery: Vec<Block>,
+    /// The templates of the rooms that scenes will place, which the renderer bakes in advance.
+    pub rooms: Option<Rooms>,
 }
 
 /// An axis-aligned box.
@@ -49,68 +60,43 @@ pub struct Spawn {
 impl Map {
     /// The deathmatch's walled arena.
     pub fn arena() -> Self {
-        Self::embedded(include_str!("../../../assets/maps/arena.toml"))
+        Self::parse("arena.toml", include_str!("../../../../assets/maps/arena.toml")).expect(EMBEDDED)
     }
 
     /// The duel's open range.
     pub fn range() -> Self {
-        Self::embedded(include_str!("../../../assets/maps/range.toml"))
+        Self::parse("range.toml", include_str!("../../../../assets/maps/range.toml")).expect(EMBEDDED)
     }
 
-    fn embedded(text: &str) -> Self {
-        let file: MapFile = toml::from_str(text).expect("the tests read every embedded map");
-        let spawn = |entry: &SpawnEntry| Spawn { feet: entry.feet, yaw: entry.yaw_degrees.to_radians() };
+    /// Rampage's map: nothing but sky, under which each scene places some of `rooms`.
+    pub fn backdrop(rooms: &Rooms) -> Self {
         Self {
-            blocks: file.blocks.iter().flat_map(BlockEntry::blocks).collect(),
-            spawns: file.spawns.iter().map(spawn).collect(),
-            half_size: file.half_size,
-            scenery: file.scenery.iter().flat_map(BlockEntry::blocks).collect(),
+            blocks: Vec::new(),
+            spawns: Vec::new(),
+            half_size: Vec2::ZERO,
+            scenery: Vec::new(),
+            rooms: Some(rooms.clone()),
         }
     }
 }
+
+const EMBEDDED: &str = "the tests read every embedded file";
 
 impl Block {
-    /// The same block, half a turn round the Y axis.
-    fn twin(self) -> Self {
-        Self {
-            min: Vec3::new(-self.max.x, self.min.y, -self.max.z),
-            max: Vec3::new(-self.min.x, self.max.y, -self.min.z),
-            ..self
-        }
+    /// The same block, turned round the Y axis in the sense of a growing yaw.
+    pub fn turned(self, quarter_turns: u8) -> Self {
+        let (one, other) = (turn(self.min, quarter_turns), turn(self.max, quarter_turns));
+        Self { min: one.min(other), max: one.max(other), ..self }
+    }
+
+    fn overlaps(&self, min: Vec3, max: Vec3) -> bool {
+        self.min.cmplt(max).all() && min.cmplt(self.max).all()
     }
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct MapFile {
-    half_size: Vec2,
-    spawns: Vec<SpawnEntry>,
-    blocks: Vec<BlockEntry>,
-    scenery: Vec<BlockEntry>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct SpawnEntry {
-    feet: Vec3,
-    yaw_degrees: f32,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct BlockEntry {
-    min: Vec3,
-    max: Vec3,
-    material: Material,
-    #[serde(default)]
-    twin: bool,
-}
-
-impl BlockEntry {
-    fn blocks(&self) -> impl Iterator<Item = Block> {
-        let block = Block { min: self.min, max: self.max, material: self.material };
-        std::iter::once(block).chain(self.twin.then(|| block.twin()))
-    }
+/// Swaps coordinates where a rotation would round them, so that rooms meet exactly.
+fn turn(point: Vec3, quarter_turns: u8) -> Vec3 {
+    (0..quarter_turns % 4).fold(point, |point, _| Vec3::new(point.z, point.y, -point.x))
 }
 
 #[cfg(test)]
@@ -144,7 +130,7 @@ mod tests {
     #[test]
     fn the_arena_is_the_same_from_both_spawns_and_hides_each_from_the_other() {
         let map = Map::arena();
-        assert!(map.blocks.iter().all(|block| map.blocks.contains(&block.twin())));
+        assert!(map.blocks.iter().all(|block| map.blocks.contains(&block.turned(2))));
         assert_eq!(map.spawns[0].feet, -map.spawns[1].feet);
         assert!(standing(&map).any(|block| gap(block, Vec3::ZERO, Vec3::ZERO) == 0.0 && block.max.y > 2.8));
     }

@@ -1,10 +1,14 @@
 //! The boxes that make up a figure. They are its hit shapes, and they are all that is drawn of it.
 
+mod robots;
+
+use std::array;
 use std::f32::consts::PI;
+use std::iter::Take;
 
 use glam::{Quat, Vec3, vec3};
 
-use crate::pose::{BODY_HEIGHT, EYE_HEIGHT, Figure, Pose};
+use crate::pose::{BODY_HEIGHT, EYE_HEIGHT, Figure, Pose, RobotKind};
 
 /// Every figure lies within this distance of the point 0.9 m above its feet. The board's top corners set it.
 pub const REACH: f32 = 1.7;
@@ -41,20 +45,33 @@ pub enum PartKind {
     Foot,
     Rifle,
     Board,
+    /// A robot's lit visor.
+    Eye,
 }
 
 pub fn parts(pose: &Pose) -> impl Iterator<Item = Part> + use<> {
     let body = Joint::body(pose);
-    let (parts, count) = match pose.figure {
-        Figure::Player => (player(body, pose), PLAYER_PARTS),
-        Figure::Board => ([body.part(PartKind::Board, Vec3::Y * EYE_HEIGHT, BOARD_HALF); PLAYER_PARTS], 1),
-    };
-    parts.into_iter().take(count)
+    match pose.figure {
+        Figure::Player => padded(player(body, pose)),
+        Figure::Board => padded([body.part(PartKind::Board, Vec3::Y * EYE_HEIGHT, BOARD_HALF)]),
+        Figure::Robot(RobotKind::Turret) => padded(robots::turret(body)),
+        Figure::Robot(RobotKind::Runner) => padded(robots::runner(body, pose)),
+        Figure::Robot(RobotKind::Brute) => padded(robots::brute(body, pose)),
+    }
 }
 
-/// The tip of a player's rifle.
+/// Gives every figure's parts one type without allocating. The player has the most.
+fn padded<const COUNT: usize>(parts: [Part; COUNT]) -> Take<array::IntoIter<Part, PLAYER_PARTS>> {
+    const { assert!(COUNT <= PLAYER_PARTS) };
+    array::from_fn(|index| parts[index.min(COUNT - 1)]).into_iter().take(COUNT)
+}
+
+/// The tip of a figure's gun.
 pub fn muzzle(pose: &Pose) -> Vec3 {
-    Joint::body(pose).bend(SHOULDERS, pose.aim.pitch).point(MUZZLE)
+    match pose.figure {
+        Figure::Robot(kind) => Joint::body(pose).point(robots::muzzle(kind)),
+        Figure::Player | Figure::Board => Joint::body(pose).bend(SHOULDERS, pose.aim.pitch).point(MUZZLE),
+    }
 }
 
 fn player(body: Joint, pose: &Pose) -> [Part; PLAYER_PARTS] {
@@ -177,8 +194,22 @@ mod tests {
     }
 
     #[test]
+    fn a_level_ray_through_a_robots_axis_meets_it_from_chest_to_eye_height() {
+        for (kind, step) in RobotKind::ALL.into_iter().flat_map(|kind| (0..32).map(move |step| (kind, step)))
+        {
+            let pose = pose(Figure::Robot(kind), 0.0, step as f32 * 0.2, (step % 2) as f32);
+            for height in [1.1, 1.2, 1.3, 1.4, 1.5, 1.6, EYE_HEIGHT] {
+                let holds = |part: Part| {
+                    (part.rotation.inverse() * (Vec3::Y * height - part.centre)).abs().cmple(part.half).all()
+                };
+                assert!(parts(&pose).any(holds), "{pose:?} at {height} m");
+            }
+        }
+    }
+
+    #[test]
     fn every_pose_stays_within_reach() {
-        for figure in [Figure::Player, Figure::Board] {
+        for figure in RobotKind::ALL.map(Figure::Robot).into_iter().chain([Figure::Player, Figure::Board]) {
             for (pitch, stride) in (-8..=8).flat_map(|pitch| (0..32).map(move |stride| (pitch, stride))) {
                 let pose = pose(figure, pitch as f32 * 0.2, stride as f32 * 0.2, 1.0);
                 assert!(corners(&pose).all(|corner| corner.distance(Vec3::Y * 0.9) <= REACH), "{pose:?}");
