@@ -5,6 +5,7 @@
 //! frame on one thread, with no queue between the three.
 
 mod gate;
+mod sound;
 mod streamer;
 
 pub use gate::InputGate;

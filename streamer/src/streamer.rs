@@ -17,6 +17,7 @@ use farshot_transport::stream::{HostEvent, HostStats, StreamHost, StreamSender, 
 use farshot_transport::{Identity, JoinLink, Role, Secret};
 
 use crate::gate::InputGate;
+use crate::sound::Sound;
 
 /// Input messages that may wait for the next frame: seconds of a moving mouse. Later ones repeat any that overflow.
 const QUEUE: usize = 2048;
@@ -46,6 +47,7 @@ pub struct Streamer<S> {
     source: S,
     gate: InputGate,
     video: Video,
+    sound: Sound,
     events: Receiver<HostEvent>,
     host: StreamHost,
     sender: StreamSender,
@@ -85,6 +87,7 @@ impl<S: FrameSource> Streamer<S> {
             source,
             gate,
             video,
+            sound: Sound::start(variables.sound)?,
             events,
             host,
             sender,
@@ -175,6 +178,7 @@ impl<S: FrameSource> Streamer<S> {
             })?;
             self.frames_sent += 1;
         }
+        self.sound.send(&mut self.source, due, &self.sender)?;
         for datagram in self.gate.poll(clock::now(), self.source.playable()) {
             self.sender.send(&datagram);
         }

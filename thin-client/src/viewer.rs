@@ -87,7 +87,7 @@ impl Viewer {
         let (messages, reason) = (inbox.clone(), closed.clone());
         let stream = StreamClient::connect(link, move |event| match event {
             ClientEvent::Frame(frame) => drop(undecoded.try_send(frame)),
-            ClientEvent::FramesLost(_) => {}
+            ClientEvent::FramesLost(_) | ClientEvent::Sound(_) => {}
             ClientEvent::Message(arrived, datagram) => {
                 messages.offer(Input::Message(Peer::Host, arrived, datagram))
             }

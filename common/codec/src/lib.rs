@@ -1,4 +1,4 @@
-//! H.264 encoding and decoding through GStreamer, one frame at a time on the caller's thread.
+//! H.264 and Opus through GStreamer, one frame at a time on the caller's thread.
 //!
 //! ```text
 //! Pixels ─ colour ─▶ NV12 or I420 ─ Encoder ─▶ access unit ─ Decoder ─▶ NV12 or I420 ─ colour ─▶ Picture
@@ -6,7 +6,7 @@
 //!
 //! [`EncoderChoice`] and [`DecoderChoice`] pick an element from the `catalogue` by trying each in turn.
 //! [`Encoder`] and [`Decoder`] then run it in a `pipeline` that has no thread or queue of its own, so a
-//! call returns the very frame that it was given.
+//! call returns the very frame that it was given. [`SoundEncoder`] and [`SoundDecoder`] run Opus in the same way.
 
 mod annex_b;
 mod catalogue;
@@ -14,6 +14,7 @@ mod choice;
 mod colour;
 mod decoder;
 mod encoder;
+mod opus;
 mod picture;
 mod pipeline;
 #[cfg(test)]
@@ -23,4 +24,5 @@ mod trial;
 pub use choice::{DecoderChoice, EncoderChoice, Status};
 pub use decoder::Decoder;
 pub use encoder::{Encoded, Encoder, EncoderSettings};
+pub use opus::{OPUS_FRAME, SoundDecoder, SoundEncoder};
 pub use picture::Picture;

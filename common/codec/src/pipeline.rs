@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 
 use crate::catalogue::Element;
 
-/// Which side of the element carries H.264.
+/// Which side of the element carries the compressed stream.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {
     Encode,
@@ -92,7 +92,7 @@ impl Pipeline {
     pub fn start(&self, input_caps: &gst::Caps) -> Result<()> {
         self.bin.set_state(gst::State::Playing).map_err(|_| self.failure("it did not start"))?;
         self.input.set_active(true)?;
-        self.send(gst::event::StreamStart::new("video"));
+        self.send(gst::event::StreamStart::new("media"));
         self.send(gst::event::Caps::new(input_caps));
         self.send(gst::event::Segment::new(&gst::FormattedSegment::<gst::ClockTime>::new()));
         Ok(())
@@ -107,6 +107,10 @@ impl Pipeline {
     /// and would be taken for the next.
     pub fn process(&self, frame: gst::Buffer, patience: Duration) -> Result<gst::Sample> {
         self.input.push(frame).map_err(|flow| self.failure(&format!("it refused the frame ({flow})")))?;
+        self.pull(patience)
+    }
+
+    pub fn pull(&self, patience: Duration) -> Result<gst::Sample> {
         let sample = self.output.try_pull_sample(gst::ClockTime::try_from(patience)?);
         sample.ok_or_else(|| self.failure(&format!("no frame came out within {} ms", patience.as_millis())))
     }

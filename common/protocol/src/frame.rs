@@ -87,7 +87,7 @@ pub trait FrameSource {
     fn advance(&mut self, due: Time) -> Result<(), Self::Error>;
 
     /// The sound that has become due since the last call, as interleaved stereo samples at [`SAMPLE_RATE`]. It
-    /// starts as the current frame is shown. Call it after every `advance`.
+    /// lasts until one frame period after the current frame is due. Call it after every `advance`.
     fn sound(&mut self) -> &[i16] {
         &[]
     }

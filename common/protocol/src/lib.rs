@@ -18,6 +18,7 @@ pub mod picture;
 pub mod resolution;
 pub mod sequence;
 pub mod snapshot;
+pub mod sound;
 pub mod ticket;
 pub mod time;
 pub mod trigger;

@@ -1,6 +1,8 @@
-//! The RTP packets of the stream: video (RFC 6184), its retransmissions (RFC 4588) and FlexFEC parity.
+//! The RTP packets of the stream: video (RFC 6184), its retransmissions (RFC 4588), FlexFEC parity, and
+//! sound (RFC 7587).
 
 use bytes::{BufMut, Bytes, BytesMut};
+use farshot_protocol::sound::SoundPacket;
 use rtc::rtp::{Header, Packet};
 use rtc::shared::marshal::MarshalSize;
 
@@ -10,6 +12,7 @@ pub(super) const VIDEO_SSRC: u32 = 0x4653_0001;
 pub(super) const RTX_SSRC: u32 = 0x4653_0002;
 pub(super) const FEC_SSRC: u32 = 0x4653_0003;
 pub(super) const CLIENT_SSRC: u32 = 0x4653_0004;
+pub(super) const SOUND_SSRC: u32 = 0x4653_0005;
 
 /// Fixed, so that the client can miss the very first packet too.
 pub(super) const FIRST_SEQUENCE: u64 = 1;
@@ -32,6 +35,10 @@ pub(super) struct Format {
     pub(super) fec: u8,
     pub(super) transport_sequence: u8,
     pub(super) playout_delay: u8,
+    /// `None` if the client did not ask for sound.
+    pub(super) sound: Option<u8>,
+    /// Whether the client gives transport-wide feedback on sound too. Not every browser does.
+    pub(super) reports_sound: bool,
 }
 
 impl Format {
@@ -50,6 +57,20 @@ impl Format {
         // A delay of zero tells a browser to show each frame as soon as it is decoded.
         extend(&mut header, self.playout_delay, Bytes::from_static(&[0; 3]));
         Packet { header, payload }
+    }
+
+    /// Its timestamp is the host's clock itself. No sender report ties it to the video's, since a browser
+    /// would then hold the picture back for the sound.
+    pub(super) fn sound_packet(&self, sequence: u16, sound: &SoundPacket) -> Option<Packet> {
+        let header = Header {
+            version: 2,
+            payload_type: self.sound?,
+            sequence_number: sequence,
+            timestamp: sound.start.0,
+            ssrc: SOUND_SSRC,
+            ..Header::default()
+        };
+        Some(Packet { header, payload: Bytes::copy_from_slice(&sound.data) })
     }
 
     pub(super) fn retransmission(&self, original: &Packet, sequence: u16) -> Packet {

@@ -8,6 +8,8 @@ use bytes::Bytes;
 use farshot_protocol::time::FrameId;
 use serde::{Deserialize, Serialize};
 
+use super::frame_info::Info;
+
 const SEI_NAL: u8 = 6;
 const UNREGISTERED_USER_DATA: u8 = 5;
 const UUID: &[u8; 16] = b"farshot.frame.v1";
@@ -22,7 +24,7 @@ pub(super) struct FrameHeader {
     pub(super) key: bool,
     /// Whether the host answers NACKs, so that the client knows whether to wait for a missing packet.
     pub(super) nack: bool,
-    pub(super) info: Vec<u8>,
+    pub(super) info: Info,
 }
 
 impl FrameHeader {
@@ -64,7 +66,7 @@ mod tests {
     fn any_info_fits_one_packet_and_imitates_no_start_code() {
         for pattern in [&[0][..], &[0, 0, 1], &[0, 0, 3], &[0, 0, 3, 3, 0], &[0xff]] {
             for length in 0..=MAX_INFO {
-                let info = pattern.iter().copied().cycle().take(length).collect();
+                let info = Info::Whole(pattern.iter().copied().cycle().take(length).collect());
                 let header =
                     FrameHeader { number: u32::MAX, id: FrameId(u64::MAX), key: false, nack: false, info };
                 let nal = header.to_nal();

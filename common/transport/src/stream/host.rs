@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use farshot_protocol::sound::SoundPacket;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
@@ -113,6 +114,11 @@ impl StreamSender {
     /// Packetises, encrypts and sends `frame` before returning, unless the pacer holds part of it.
     pub fn send_frame(&self, frame: VideoFrame) -> Result<(), InfoTooLong> {
         self.0.act(|host, now| host.send_frame(now, &frame))
+    }
+
+    /// Call it after the same frame's video, which then waits for nothing.
+    pub fn send_sound(&self, sound: &SoundPacket) {
+        self.0.act(|host, now| host.send_sound(now, sound));
     }
 
     pub fn send(&self, message: &[u8]) {

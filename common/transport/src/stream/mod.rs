@@ -1,4 +1,4 @@
-//! The video stream: H.264 over SRTP from a host to one client, and small messages both ways.
+//! The video stream: H.264 and Opus over SRTP from a host to one client, and small messages both ways.
 //!
 //! ```text
 //! host    send_frame → packetiser → FEC → pacer → session ══ SRTP ══╗
@@ -15,6 +15,7 @@ mod client;
 mod driver;
 mod format;
 mod frame_header;
+mod frame_info;
 mod host;
 mod negotiation;
 mod quic_lane;

@@ -3,12 +3,14 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::time::{Duration, Instant};
 
+use farshot_protocol::frame::SAMPLE_RATE;
+use farshot_protocol::sound::CHANNELS;
 use rtc::data_channel::{RTCDataChannelId, RTCDataChannelInit};
 use rtc::ice::mdns::MulticastDnsMode;
 use rtc::interceptor::{Registry, Slot};
 use rtc::media_stream::MediaStreamTrack;
 use rtc::peer_connection::configuration::media_engine::{
-    MIME_TYPE_FLEX_FEC03, MIME_TYPE_H264, MIME_TYPE_RTX, MediaEngine,
+    MIME_TYPE_FLEX_FEC03, MIME_TYPE_H264, MIME_TYPE_OPUS, MIME_TYPE_RTX, MediaEngine,
 };
 use rtc::peer_connection::configuration::setting_engine::{
     SctpSnapMode, SettingEngine, SettingEngineBuilder,
@@ -25,7 +27,7 @@ use rtc::rtp_transceiver::{RTCRtpTransceiverDirection, RTCRtpTransceiverInit};
 use rtc::sdp::extmap::TRANSPORT_CC_URI;
 use rtc::shared::error::{Error, Result};
 
-use super::format::{FEC_SSRC, Format, RTX_SSRC, VIDEO_SSRC};
+use super::format::{FEC_SSRC, Format, RTX_SSRC, SOUND_SSRC, VIDEO_SSRC};
 use super::tap::Tap;
 use crate::MAX_DATAGRAM;
 
@@ -36,6 +38,7 @@ pub(super) const CLIENT_NAME: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::
 
 const PLAYOUT_DELAY_URI: &str = "http://www.webrtc.org/experiments/rtp-hdrext/playout-delay";
 const VIDEO_TYPE: u8 = 102;
+const SOUND_TYPE: u8 = 111;
 const DTLS_RECORD_OVERHEAD: usize = 37;
 /// The default of 64 packets would reject what jitter has reordered at a high bitrate.
 const REPLAY_WINDOW: usize = 4096;
@@ -77,12 +80,14 @@ pub(super) fn connection(
 }
 
 pub(super) fn offer(now: Instant, client: &mut RTCPeerConnection) -> Result<String> {
-    let receive_only = RTCRtpTransceiverInit {
-        direction: RTCRtpTransceiverDirection::Recvonly,
-        streams: Vec::new(),
-        send_encodings: Vec::new(),
-    };
-    client.add_transceiver_from_kind(RtpCodecKind::Video, Some(receive_only))?;
+    for kind in [RtpCodecKind::Video, RtpCodecKind::Audio] {
+        let receive_only = RTCRtpTransceiverInit {
+            direction: RTCRtpTransceiverDirection::Recvonly,
+            streams: Vec::new(),
+            send_encodings: Vec::new(),
+        };
+        client.add_transceiver_from_kind(kind, Some(receive_only))?;
+    }
     let offer = client.create_offer(None)?;
     client.set_local_description(now, offer.clone())?;
     Ok(offer.sdp)
@@ -95,16 +100,29 @@ pub(super) fn answer(now: Instant, host: &mut RTCPeerConnection, offer: &str) ->
         fec: Some(RTCRtpFecParameters { ssrc: FEC_SSRC }),
         ..RTCRtpCodingParameters::default()
     };
-    let encoding = RTCRtpEncodingParameters { rtp_coding_parameters, codec: h264(), ..Default::default() };
-    let name = || "farshot".to_owned();
-    let sender =
-        host.add_track(MediaStreamTrack::new(name(), name(), name(), RtpCodecKind::Video, vec![encoding]))?;
+    let video = host.add_track(track(RtpCodecKind::Video, h264(), rtp_coding_parameters))?;
+    let sound_coding = RTCRtpCodingParameters { ssrc: Some(SOUND_SSRC), ..RTCRtpCodingParameters::default() };
+    let sound = host.add_track(track(RtpCodecKind::Audio, opus(), sound_coding))?;
     host.set_remote_description(now, RTCSessionDescription::offer(offer.to_owned())?)?;
     let answer = host.create_answer(None)?;
     host.set_local_description(now, answer.clone())?;
-    let format =
-        host.rtp_sender(sender).and_then(|mut sender| format(&sender.get_parameters().rtp_parameters));
-    Ok((answer.sdp, format.ok_or(Error::ErrCodecNotFound)?))
+    let mut agreed = |sender| Some(host.rtp_sender(sender)?.get_parameters().rtp_parameters.clone());
+    let format = agreed(video).and_then(|video| format(&video)).ok_or(Error::ErrCodecNotFound)?;
+    let sound = agreed(sound).filter(|_| answer.sdp.contains("m=audio"));
+    let format = Format {
+        sound: sound.as_ref().and_then(|sound| payload_type(sound, MIME_TYPE_OPUS)),
+        reports_sound: sound.and_then(|sound| extension(&sound, TRANSPORT_CC_URI))
+            == Some(format.transport_sequence),
+        ..format
+    };
+    Ok((answer.sdp, format))
+}
+
+/// Each track is a media stream of its own, so that a browser does not delay one to match the other.
+fn track(kind: RtpCodecKind, codec: RTCRtpCodec, coding: RTCRtpCodingParameters) -> MediaStreamTrack {
+    let encoding = RTCRtpEncodingParameters { rtp_coding_parameters: coding, codec, ..Default::default() };
+    let name = || format!("farshot-{kind}");
+    MediaStreamTrack::new(name(), name(), name(), kind, vec![encoding])
 }
 
 pub(super) fn accept(now: Instant, client: &mut RTCPeerConnection, answer: &str) -> Result<Format> {
@@ -115,22 +133,28 @@ pub(super) fn accept(now: Instant, client: &mut RTCPeerConnection, answer: &str)
         .ok_or(Error::ErrCodecNotFound)
 }
 
+fn payload_type(agreed: &RTCRtpParameters, mime: &str) -> Option<u8> {
+    let codec = agreed.codecs.iter().find(|codec| codec.rtp_codec.mime_type.eq_ignore_ascii_case(mime))?;
+    Some(codec.payload_type)
+}
+
+fn extension(agreed: &RTCRtpParameters, uri: &str) -> Option<u8> {
+    let id = agreed.header_extensions.iter().find(|extension| extension.uri == uri)?.id;
+    u8::try_from(id).ok().filter(|id| (1..=14).contains(id))
+}
+
+/// The video's part of the format.
 fn format(agreed: &RTCRtpParameters) -> Option<Format> {
-    let payload_type = |mime: &str| {
-        let codec =
-            agreed.codecs.iter().find(|codec| codec.rtp_codec.mime_type.eq_ignore_ascii_case(mime))?;
-        Some(codec.payload_type)
-    };
-    let extension = |uri: &str| {
-        let id = agreed.header_extensions.iter().find(|extension| extension.uri == uri)?.id;
-        u8::try_from(id).ok().filter(|id| (1..=14).contains(id))
-    };
+    let payload_type = |mime| payload_type(agreed, mime);
+    let extension = |uri| extension(agreed, uri);
     Some(Format {
         video: payload_type(MIME_TYPE_H264)?,
         rtx: payload_type(MIME_TYPE_RTX)?,
         fec: payload_type(MIME_TYPE_FLEX_FEC03)?,
         transport_sequence: extension(TRANSPORT_CC_URI)?,
         playout_delay: extension(PLAYOUT_DELAY_URI)?,
+        sound: None,
+        reports_sound: false,
     })
 }
 
@@ -169,6 +193,17 @@ fn h264() -> RTCRtpCodec {
     RTCRtpCodec { rtcp_feedback: feedback.into(), ..codec(MIME_TYPE_H264, parameters) }
 }
 
+fn opus() -> RTCRtpCodec {
+    let parameters = "minptime=10;stereo=1;sprop-stereo=1";
+    let rtcp_feedback = vec![RTCPFeedback { typ: "transport-cc".to_owned(), parameter: String::new() }];
+    RTCRtpCodec {
+        rtcp_feedback,
+        clock_rate: SAMPLE_RATE,
+        channels: CHANNELS as u16,
+        ..codec(MIME_TYPE_OPUS, parameters)
+    }
+}
+
 fn media() -> Result<MediaEngine> {
     let mut media = MediaEngine::default();
     let rtx = codec(MIME_TYPE_RTX, &format!("apt={VIDEO_TYPE}"));
@@ -176,9 +211,15 @@ fn media() -> Result<MediaEngine> {
     for (payload_type, rtp_codec) in (VIDEO_TYPE..).zip([h264(), rtx, fec]) {
         media.register_codec(RTCRtpCodecParameters { rtp_codec, payload_type }, RtpCodecKind::Video)?;
     }
-    for uri in [TRANSPORT_CC_URI, PLAYOUT_DELAY_URI] {
+    let sound = RTCRtpCodecParameters { rtp_codec: opus(), payload_type: SOUND_TYPE };
+    media.register_codec(sound, RtpCodecKind::Audio)?;
+    for (uri, kind) in [
+        (TRANSPORT_CC_URI, RtpCodecKind::Video),
+        (PLAYOUT_DELAY_URI, RtpCodecKind::Video),
+        (TRANSPORT_CC_URI, RtpCodecKind::Audio),
+    ] {
         let extension = RTCRtpHeaderExtensionCapability { uri: uri.to_owned() };
-        media.register_header_extension(extension, RtpCodecKind::Video, None)?;
+        media.register_header_extension(extension, kind, None)?;
     }
     Ok(media)
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use bytes::Bytes;
+use farshot_protocol::sound::SoundPacket;
 use farshot_protocol::time::{FrameId, Time};
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ pub const MAX_INFO: usize = 700;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StreamSettings {
-    /// Bits per second on the wire from host to client: video, repair, messages and all headers down to IP.
+    /// Bits per second on the wire from host to client: video, sound, repair, messages and their headers.
     pub bitrate: u32,
     pub fps: u32,
     /// Resend the packets that the client misses.
@@ -105,6 +106,8 @@ pub enum ClientEvent {
     Frame(ReceivedFrame),
     /// This many frames were sent and will never be delivered. The key frame that ends them comes next.
     FramesLost(u32),
+    /// As it arrives. Sound is neither repaired nor put in order.
+    Sound(SoundPacket),
     Message(Time, Bytes),
     /// The host has been silent for a second. The client keeps trying for as long as it takes.
     Reconnecting,

@@ -39,12 +39,19 @@ pub(super) struct Assembler {
     /// Everything before this has been delivered or given up.
     floor: u64,
     next_number: u32,
+    last_info: Bytes,
 }
 
 impl Assembler {
     pub(super) fn new() -> Self {
         let starts = BTreeMap::from([(FIRST_SEQUENCE, FIRST_SEQUENCE)]);
-        Self { pieces: BTreeMap::new(), starts, floor: FIRST_SEQUENCE, next_number: 0 }
+        Self {
+            pieces: BTreeMap::new(),
+            starts,
+            floor: FIRST_SEQUENCE,
+            next_number: 0,
+            last_info: Bytes::new(),
+        }
     }
 
     pub(super) fn floor(&self) -> u64 {
@@ -87,6 +94,7 @@ impl Assembler {
         self.starts.entry(end + 1).or_insert(end + 1);
         let skipped = number.wrapping_sub(self.next_number);
         self.next_number = number.wrapping_add(1);
+        self.last_info = frame.info.clone();
         Some(Assembled::Frame { frame, skipped })
     }
 
@@ -102,7 +110,7 @@ impl Assembler {
             id: header.id,
             key: header.key,
             data: data.freeze(),
-            info: header.info.into(),
+            info: header.info.restore(&self.last_info)?.into(),
             first_packet: pieces().map(|piece| piece.arrived).min()?,
             complete: now,
         };

@@ -10,13 +10,14 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use bytes::BytesMut;
+use farshot_protocol::sound::{SoundPacket, SoundTime};
 use farshot_protocol::time::Time;
 use rtc::shared::error::Error;
 
 use self::round_trip::RoundTrip;
 use self::video::Video;
 use super::driver::Logic;
-use super::format::{UDP_IP_HEADERS, VIDEO_SSRC};
+use super::format::{SOUND_SSRC, UDP_IP_HEADERS, VIDEO_SSRC};
 use super::session::{Received, Session};
 use super::types::{ClientEvent, ClientStats};
 
@@ -120,6 +121,11 @@ impl Logic for Client {
         }
         let Some(link) = &mut self.link else { return };
         match received {
+            Received::Rtp(packet) if packet.header.ssrc == SOUND_SSRC => {
+                let start = SoundTime(packet.header.timestamp);
+                self.events.push_back(ClientEvent::Sound(SoundPacket { start, data: packet.payload.into() }));
+                link.video.reporter.record(now, packet.header);
+            }
             Received::Rtp(packet) => {
                 if packet.header.ssrc == VIDEO_SSRC {
                     link.rejected = 0;

@@ -31,7 +31,7 @@ const PARITY_LIFETIME: u32 = 512;
 
 pub(super) struct Video {
     format: Format,
-    reporter: Reporter,
+    pub(super) reporter: Reporter,
     gaps: Gaps,
     assembler: Assembler,
     /// The FEC decoder, and how many packets have come since the last parity.

@@ -13,7 +13,7 @@ const STEP: f64 = 0.02;
 
 #[derive(Default)]
 pub(super) struct Allowance {
-    /// Bytes per frame that are not video: headers, info, parity, retransmissions and messages.
+    /// Bytes per frame that are not video: headers, info, sound, parity, retransmissions and messages.
     overhead: Option<f64>,
     /// The running total of those at the start of the last frame, unless that was a key frame.
     last_total: Option<f64>,

@@ -14,6 +14,7 @@ mod video;
 use std::collections::VecDeque;
 
 use bytes::BytesMut;
+use farshot_protocol::sound::SoundPacket;
 use farshot_protocol::time::Time;
 use rtc::rtcp::extended_report::{
     DLRRReport, DLRRReportBlock, ExtendedReport, ReceiverReferenceTimeReportBlock,
@@ -87,6 +88,12 @@ impl Host {
             viewer.video.send_frame(now, frame, &mut self.stats);
         }
         Ok(())
+    }
+
+    pub(super) fn send_sound(&mut self, now: Time, sound: &SoundPacket) {
+        if let Some(viewer) = self.viewer.as_mut().filter(|viewer| viewer.connected) {
+            viewer.video.send_sound(now, sound);
+        }
     }
 
     pub(super) fn send_message(&mut self, now: Time, message: &[u8]) {

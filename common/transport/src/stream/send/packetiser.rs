@@ -9,6 +9,7 @@ use rtc::rtp::packetizer::Payloader;
 
 use crate::stream::format::{FIRST_SEQUENCE, Format, MAX_PAYLOAD};
 use crate::stream::frame_header::FrameHeader;
+use crate::stream::frame_info::Info;
 use crate::stream::types::VideoFrame;
 
 /// No picture needs a unit this short, and webrtc-rs's depacketiser rejects one.
@@ -22,11 +23,12 @@ pub(super) struct Packetiser {
     format: Format,
     sequence: u16,
     number: u32,
+    last_info: Bytes,
 }
 
 impl Packetiser {
     pub(super) fn new(format: Format) -> Self {
-        Self { format, sequence: FIRST_SEQUENCE as u16, number: 0 }
+        Self { format, sequence: FIRST_SEQUENCE as u16, number: 0, last_info: Bytes::new() }
     }
 
     /// `protected` says that parity will follow the frame.
@@ -41,8 +43,9 @@ impl Packetiser {
             id: frame.id,
             key: frame.key,
             nack,
-            info: frame.info.to_vec(),
+            info: Info::new(&frame.info, if frame.key { &[] } else { &self.last_info }),
         };
+        self.last_info = frame.info.clone();
         self.number = self.number.wrapping_add(1);
         let mut payloads = vec![header.to_nal()];
         for unit in cut(&frame.data, frame.data.len()).iter().filter(|unit| is_needed(unit)) {
@@ -91,7 +94,15 @@ mod tests {
         let units: [&[u8]; 5] = [&[], &delimiter, &lone_pps, &filler, &slice];
         let data = units.join(&[0, 0, 1][..]).into();
         let frame = VideoFrame { id: FrameId(1), captured: Time::ZERO, key: false, data, info: Bytes::new() };
-        let format = Format { video: 96, rtx: 97, fec: 98, transport_sequence: 1, playout_delay: 2 };
+        let format = Format {
+            video: 96,
+            rtx: 97,
+            fec: 98,
+            transport_sequence: 1,
+            playout_delay: 2,
+            sound: None,
+            reports_sound: false,
+        };
         let packets = Packetiser::new(format).packetise(&frame, true, false);
         let sent: Vec<_> =
             packets.iter().skip(1).map(|packet| (&packet.payload[..], packet.header.marker)).collect();

@@ -39,7 +39,7 @@ const TRIAL: Duration = Duration::from_millis(400);
 const CAREFUL_GROWTH: f64 = 1.01;
 const FAST_GROWTH: f64 = 1.1;
 /// While a limited link is this busy the target holds, since probing for more would only build a queue.
-const MOSTLY_BUSY: f64 = 0.7;
+const MOSTLY_BUSY: f64 = 0.88;
 /// Each of these shows more capacity: a bottleneck that is seldom busy, a delivered rate beyond the old
 /// capacity, and, for an encoder that undershoots, a target well beyond it.
 const MOSTLY_IDLE: f64 = 0.35;

@@ -1,7 +1,8 @@
-//! The video going to one client: frames and feedback in, paced RTP packets out.
+//! The video going to one client: frames, their sound and feedback in, paced RTP packets out.
 
 use std::time::Duration;
 
+use farshot_protocol::sound::SoundPacket;
 use farshot_protocol::time::Time;
 use rtc::rtcp::payload_feedbacks::picture_loss_indication::PictureLossIndication;
 use rtc::rtcp::transport_feedbacks::transport_layer_cc::TransportLayerCc;
@@ -16,7 +17,7 @@ use super::packetiser::Packetiser;
 use super::parity::Parity;
 use super::rate_control::RateControl;
 use crate::MAX_DATAGRAM;
-use crate::stream::format::{Format, wire_bytes};
+use crate::stream::format::{Format, SOUND_SSRC, wire_bytes};
 use crate::stream::session::Rtcp;
 use crate::stream::types::{HostStats, StreamSettings, VideoFrame};
 
@@ -41,6 +42,7 @@ pub(super) struct Video {
     /// When everything sent so far would have left, had it gone at the target.
     paid_until: Time,
     other_bytes: usize,
+    sound_sequence: u16,
 }
 
 impl Video {
@@ -58,6 +60,7 @@ impl Video {
             last_frame: Time::ZERO,
             paid_until: Time::ZERO,
             other_bytes: 0,
+            sound_sequence: 0,
         }
     }
 
@@ -90,6 +93,14 @@ impl Video {
         self.pacer.push(packets.into_iter().chain(parity));
     }
 
+    /// Nothing is sent into a silent link, where it could only grow stale in a queue.
+    pub(super) fn send_sound(&mut self, now: Time, sound: &SoundPacket) {
+        if !self.ledger.is_silent(now) {
+            self.pacer.push(self.format.sound_packet(self.sound_sequence, sound).into_iter());
+            self.sound_sequence = self.sound_sequence.wrapping_add(1);
+        }
+    }
+
     pub(super) fn on_feedback(&mut self, now: Time, packet: &Rtcp, stats: &mut HostStats) {
         let packet = packet.as_any();
         if let Some(report) = packet.downcast_ref::<TransportLayerCc>() {
@@ -115,6 +126,10 @@ impl Video {
 
     pub(super) fn poll_packet(&mut self, now: Time) -> Option<Packet> {
         let mut packet = self.pacer.pop(now)?;
+        if packet.header.ssrc == SOUND_SSRC && !self.format.reports_sound {
+            self.note_other(wire_bytes(&packet));
+            return Some(packet);
+        }
         let bytes = wire_bytes(&packet) + std::mem::take(&mut self.other_bytes);
         let cost = Duration::from_secs_f64(8.0 * bytes as f64 / self.target_bitrate().max(1.0));
         self.paid_until = (self.paid_until.max(now) + cost).min(now + 2 * MAX_DEBT);

@@ -7,6 +7,8 @@ use rand_pcg::Pcg64Mcg;
 use crate::stream::VideoFrame;
 
 const INFO_BYTES: usize = 200;
+/// Counters, the pose, the signature and the timings. The rest of the info is much the same in every frame.
+const CHANGING_INFO_BYTES: usize = 60;
 const KEY_FRAME_FACTOR: f64 = 4.0;
 
 pub(super) struct Encoder(Pcg64Mcg);
@@ -28,7 +30,8 @@ impl Encoder {
             data.extend([0, 0, 0, 1, kind]);
             data.extend((5..length.max(8)).map(|_| self.0.random::<u8>().max(1)));
         }
-        let info: Vec<u8> = (0..INFO_BYTES).map(|_| self.0.random()).collect();
+        let mut info: Vec<u8> = (0..CHANGING_INFO_BYTES).map(|_| self.0.random()).collect();
+        info.resize(INFO_BYTES, 9);
         VideoFrame { id, captured, key, data: data.into(), info: info.into() }
     }
 }

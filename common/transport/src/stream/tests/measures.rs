@@ -19,6 +19,7 @@ pub(super) struct Delivery {
 #[derive(Default)]
 pub(super) struct Record {
     pub(super) frames: Vec<Delivery>,
+    pub(super) sounds: Vec<Delivery>,
     /// Messages to the host, and from it.
     pub(super) inputs: Vec<Delivery>,
     pub(super) replies: Vec<Delivery>,
@@ -36,6 +37,7 @@ pub(super) struct Delays {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Measures {
     pub(super) frames: Delays,
+    pub(super) sounds: Delays,
     pub(super) inputs: Delays,
     pub(super) replies: Delays,
     pub(super) interrupt_ms_per_s: f64,
@@ -79,6 +81,7 @@ impl Record {
         let excess = edges.windows(2).map(|pair| (millis(pair[1].since(pair[0])) - INTERRUPT_MS).max(0.0));
         Measures {
             frames: delays(&self.frames),
+            sounds: delays(&self.sounds),
             inputs: delays(&self.inputs),
             replies: delays(&self.replies),
             interrupt_ms_per_s: excess.sum::<f64>() / seconds,

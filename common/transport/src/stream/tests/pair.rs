@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use farshot_netem::{Emulator, Link, LinkPair};
+use farshot_protocol::sound::SoundPacket;
 use farshot_protocol::time::{FrameId, Metronome, Time};
 
 use super::encoder::Encoder;
@@ -18,16 +19,20 @@ use crate::stream::send::Host;
 use crate::stream::session::{Lane, Session};
 use crate::stream::{ClientEvent, HostEvent, ReceivedFrame, StreamSettings, VideoFrame};
 
+/// Opus at 40 kbit/s.
+const SOUND_BYTES_PER_SECOND: usize = 5000;
+
 pub(super) struct Pair {
     pub(super) now: Time,
     pub(super) host: Host,
     pub(super) client: Client,
     pub(super) record: Record,
-    /// All but frames and messages.
+    /// All but frames, sound and messages.
     pub(super) client_events: Vec<ClientEvent>,
-    /// The size of the client's messages. The host's are 40 bytes, at the frame rate.
+    /// The size of the client's messages. The host's are 40 bytes.
     pub(super) input_bytes: usize,
     pub(super) inputs: Metronome,
+    pub(super) replies: Metronome,
     /// The fraction of its budget that the encoder uses.
     pub(super) encoder_effort: f64,
     down: Emulator<Vec<u8>>,
@@ -76,6 +81,7 @@ impl Pair {
             client_events: Vec::new(),
             input_bytes: 100,
             inputs: Metronome::new(now, 125),
+            replies: Metronome::new(now, 20),
             encoder_effort: 1.0,
             down: Emulator::new(links.down, seed),
             up: Emulator::new(links.up, !seed),
@@ -108,7 +114,7 @@ impl Pair {
             let links = [self.down.next_due(), self.up.next_due()]
                 .map(|due| Some(Time::ZERO + due? + Duration::from_nanos(999)));
             let timers = [self.host.poll_timeout(), self.client.poll_timeout()];
-            let beats = [self.frames.due(), self.inputs.due(), end];
+            let beats = [self.frames.due(), self.inputs.due(), self.replies.due(), end];
             let next = links.into_iter().chain(timers).flatten().chain(beats).min().unwrap();
             self.now = next.max(self.now.shifted(1));
         }
@@ -129,6 +135,10 @@ impl Pair {
         }
         if self.frames.take(now, 0).is_some() {
             self.frame();
+            let data = message(now, SOUND_BYTES_PER_SECOND / self.fps as usize);
+            self.host.send_sound(now, &SoundPacket { start: now.into(), data });
+        }
+        if self.replies.take(now, 0).is_some() {
             self.host.send_message(now, &message(now, 40));
         }
         if self.inputs.take(now, 0).is_some() {
@@ -149,6 +159,11 @@ impl Pair {
                 ClientEvent::Frame(frame) => self.check(&frame),
                 ClientEvent::Message(arrived, message) => {
                     self.record.replies.push(delivery(arrived, &message))
+                }
+                ClientEvent::Sound(sound) => {
+                    let delivery = delivery(now, &sound.data);
+                    assert_eq!(sound.start, delivery.sent.into());
+                    self.record.sounds.push(delivery);
                 }
                 other => self.client_events.push(other),
             }

@@ -20,6 +20,7 @@ fn a_clean_link_gets_no_repair_and_no_wait() {
     let run = pair.run(60.0).shown("clean");
     assert!(run.is_unharmed() && run.video_kbit > 2500.0);
     assert_eq!((run.frames.max, run.inputs.max, run.nacks, run.fec_packets), (25.0, 25.0, 0, 0));
+    assert_eq!((run.sounds.per_second, run.sounds.max), (60.0, 25.0));
 }
 
 #[test]
@@ -43,7 +44,7 @@ fn nack_alone_mends_every_loss_with_one_request_a_round_trip() {
 #[test]
 fn without_nack_parity_mends_most_losses_and_key_frames_the_rest() {
     let mut pair = Pair::with(LOSSY, settings(|settings| settings.nack = false), 1);
-    let run = pair.run(60.0).shown("2% loss, FEC only");
+    let run = pair.run(240.0).shown("2% loss, FEC only");
     let stats = pair.client.stats();
     assert!(run.nacks == 0 && stats.repaired_by_fec > stats.lost * 9 / 10, "{stats:?}");
     assert!(run.key_frames > 0 && run.frames.per_second > 55.0);

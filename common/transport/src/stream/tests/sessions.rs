@@ -63,6 +63,7 @@ fn messages_are_never_held_back_unless_they_use_the_data_channel() {
         pair.run(3.0);
         pair.set_link("delay 50ms loss 2%");
         (pair.input_bytes, pair.inputs) = (300, Metronome::new(pair.now, 250));
+        pair.replies = Metronome::new(pair.now, 60);
         pair.run(20.0).shown("300-byte inputs at 250 Hz, RTCP then data channel")
     });
     assert_eq!((rtcp.inputs.max, rtcp.replies.max), (50.0, 50.0));
