@@ -53,7 +53,10 @@ fn a_missing_plugin_or_driver_names_the_package() {
 fn a_port_in_use_is_named() {
     let taken = UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap();
-    assert_says(&Stage::new().refuse(&format!("server --listen {address}")), &format!("{address}: the port is in use"));
+    assert_says(
+        &Stage::new().refuse(&format!("server --listen {address}")),
+        &format!("{address}: the port is in use"),
+    );
 }
 
 /// `link` with one character changed in its secret (part 3) or its fingerprint (part 4).
@@ -80,7 +83,10 @@ fn only_the_right_link_joins_or_operates() {
         }
     }
     assert_says(&stage.refuse(&format!("client {stream}")), "farshot://client@");
-    assert_says(&stage.refuse(&format!("set cloudRtt off --operator {}", game.replace("game@", "operator@"))), "link");
+    assert_says(
+        &stage.refuse(&format!("set cloudRtt off --operator {}", game.replace("game@", "operator@"))),
+        "link",
+    );
     assert_says(&stage.refuse(&format!("game --bot --name =cmd() {game}")), "--name");
 
     assert_says(&stage.refuse("set cloudRt off"), "`cloudRtt`");

@@ -7,6 +7,7 @@ mod errors;
 mod experiments;
 mod hosts;
 mod rampage;
+mod reference;
 mod roles;
 mod sound;
 mod stage;

@@ -17,23 +17,36 @@ fn duel(stage: &Stage, flags: &str) -> Value {
 #[test]
 fn four_processes_play_a_round_through_the_stream() {
     let stage = Stage::with_display("640x360");
-    let server = stage.start("server --listen 0 --rounds 1 --round-time 12s --cs-gs 10ms --tc-gs 20ms --shot-log shots.csv");
-    let host = stage.start(&format!("stream {} --listen 0 --name far --resolution 640x360 --tc-cs 20ms", server.link("stream")));
+    let server = stage.start(
+        "server --listen 0 --rounds 1 --round-time 12s --cs-gs 10ms --tc-gs 20ms --shot-log shots.csv",
+    );
+    let host = stage.start(&format!(
+        "stream {} --listen 0 --name far --resolution 640x360 --tc-cs 20ms",
+        server.link("stream")
+    ));
     assert!(host.line("Encoding with").contains("h264") || host.line("Encoding with").contains("x264"));
-    let client = stage.start(&format!("client {} --playout none --frame-log frames.csv", host.link("client")));
+    let client =
+        stage.start(&format!("client {} --playout none --frame-log frames.csv", host.link("client")));
     eventually("a picture", || stage.csv("frames.csv").pop());
     stage.xdotool("mousemove 320 180 mousedown 1");
     assert_eq!(stage.run("get tcCs") + &stage.run("get playout"), "20ms\nnone\n");
 
     let rival = stage.start(&format!("game {} --bot --name near", server.link("game")));
-    let in_round = |mode: &str| stage.csv("shots.csv").into_iter().find(|shot| shot["player"] == "far" && shot["round"] == "1" && shot["mode"] == mode);
+    let in_round = |mode: &str| {
+        stage
+            .csv("shots.csv")
+            .into_iter()
+            .find(|shot| shot["player"] == "far" && shot["round"] == "1" && shot["mode"] == mode)
+    };
     eventually("a shot in frame mode", || in_round("frame"));
     stage.run("set cloud_rtt 0");
     assert_eq!(eventually("a shot in off mode", || in_round("off"))["path"], "relayed");
 
     let table = server.succeed();
-    let shots = stage.csv("shots.csv").iter().filter(|shot| shot["player"] == "far" && shot["round"] == "1").count();
-    let row: Vec<_> = table.lines().find(|line| line.starts_with("far ")).unwrap().split_whitespace().collect();
+    let shots =
+        stage.csv("shots.csv").iter().filter(|shot| shot["player"] == "far" && shot["round"] == "1").count();
+    let row: Vec<_> =
+        table.lines().find(|line| line.starts_with("far ")).unwrap().split_whitespace().collect();
     assert_eq!((row[1], row[4]), ("streamed", shots.to_string().as_str()), "{table}");
     assert!(table.contains("\nnear "), "{table}");
 
@@ -49,17 +62,26 @@ fn through_the_stream_frame_agrees_with_the_pixels_and_off_does_not() {
     let stage = Stage::new();
     let frame = duel(&stage, &format!("{FAR} --shooter track --shots 30 --aim-sweep"));
     assert_eq!((&frame["agree"], &frame["time_error_ms"]), (&frame["clear"], &0.0.into()), "{frame}");
-    assert!((5..=25).contains(&frame["hits"].as_u64().unwrap()) && frame["clear"].as_u64() >= Some(15), "{frame}");
+    assert!(
+        (5..=25).contains(&frame["hits"].as_u64().unwrap()) && frame["clear"].as_u64() >= Some(15),
+        "{frame}"
+    );
     assert!(frame["rtt_ms"].as_f64() >= Some(100.0), "the relay was bypassed: {frame}");
 
     let off = duel(&stage, &format!("{FAR} --shots 5 --cloud-rtt off"));
-    assert_eq!((&off["hits"], &off["direct"], &off["would_hit"]["frame"]), (&0.into(), &0.into(), &5.into()), "{off}");
+    assert_eq!(
+        (&off["hits"], &off["direct"], &off["would_hit"]["frame"]),
+        (&0.into(), &0.into(), &5.into()),
+        "{off}"
+    );
 }
 
 #[test]
 fn loss_on_every_leg_corrupts_no_picture_and_loses_no_shot() {
     let lossy = "\"delay 10ms 3ms loss 3% duplicate 2% corrupt 1%\"";
-    let flags = format!("--tc-cs {lossy} --cs-gs {lossy} --tc-gs {lossy} --rollback-threshold 2s --shooter flick --shots 12");
+    let flags = format!(
+        "--tc-cs {lossy} --cs-gs {lossy} --tc-gs {lossy} --rollback-threshold 2s --shooter flick --shots 12"
+    );
     let result = duel(&Stage::new(), &flags);
     assert_eq!([&result["shots"], &result["hits"], &result["agree"]], [12, 12, 12], "{result}");
     assert!(result["stream"]["packet_loss_percent"].as_f64() > Some(1.0), "{result}");
@@ -78,7 +100,10 @@ fn a_cloud_host_that_is_stopped_and_a_client_that_is_restarted_resume_as_the_sam
         host.signal(Signal::SIGCONT);
         eventually("a shot", || {
             stage.xdotool("mousemove 100 100 click 1");
-            stage.csv("shots.csv").into_iter().find(|shot| shot["seat"] == seat && shot["past_threshold"] == "false")
+            stage
+                .csv("shots.csv")
+                .into_iter()
+                .find(|shot| shot["seat"] == seat && shot["past_threshold"] == "false")
         });
         client.interrupt();
     }
@@ -90,7 +115,10 @@ fn a_cloud_host_that_is_stopped_and_a_client_that_is_restarted_resume_as_the_sam
 fn netem_relays_for_any_udp_program_and_reports_it() {
     let stage = Stage::new();
     let [server, client] = [(); 2].map(|()| UdpSocket::bind("127.0.0.1:0").unwrap());
-    let relay = stage.start(&format!("netem --listen 0 --to {} --link 20ms --down \"duplicate 100%\"", server.local_addr().unwrap()));
+    let relay = stage.start(&format!(
+        "netem --listen 0 --to {} --link 20ms --down \"duplicate 100%\"",
+        server.local_addr().unwrap()
+    ));
     let listening = relay.line("127.0.0.1:");
     let address = listening.split([' ', ',']).find(|word| word.starts_with("127.0.0.1:")).unwrap();
     client.send_to(b"ping", address).unwrap();

@@ -53,7 +53,9 @@ impl Rig {
         for _ in 0..ticks {
             self.now += TICK;
             self.server.advance(self.now);
-            for outgoing in self.server.take_outgoing().into_iter().filter(|outgoing| outgoing.leg == Leg::Game) {
+            for outgoing in
+                self.server.take_outgoing().into_iter().filter(|outgoing| outgoing.leg == Leg::Game)
+            {
                 self.players[usize::from(outgoing.slot.0)].game.receive(self.now, &outgoing.datagram);
             }
             for (slot, player) in (0..).zip(&mut self.players) {
@@ -101,9 +103,14 @@ impl Rig {
     fn send(&mut self, slot: usize, sample: TriggerSample) {
         let player = &mut self.players[slot];
         player.last_sample = player.last_sample.next();
-        player.outbox.push(self.now, DirectCopy { sample: TriggerSample { id: player.last_sample, ..sample }, stamp: None });
+        player.outbox.push(
+            self.now,
+            DirectCopy { sample: TriggerSample { id: player.last_sample, ..sample }, stamp: None },
+        );
         // Nothing is ever acknowledged, so every message repeats stale samples.
-        for datagram in player.channel.send(self.now, &DirectMessage { copies: player.outbox.batch(self.now) }) {
+        for datagram in
+            player.channel.send(self.now, &DirectMessage { copies: player.outbox.batch(self.now) })
+        {
             self.server.receive(self.now, Slot(slot as u8), Leg::Direct, &datagram);
         }
     }
@@ -182,7 +189,10 @@ fn a_frame_from_long_ago_or_from_the_future_fires_nothing() {
 #[test]
 fn an_angle_that_is_not_finite_fires_nothing() {
     for angle in [f32::NAN, f32::INFINITY] {
-        assert_refused(Refusal::NotFinite, |rig, _| TriggerSample { warp: Turn { yaw: angle, pitch: 0.0 }, ..rig.sample(0) });
+        assert_refused(Refusal::NotFinite, |rig, _| TriggerSample {
+            warp: Turn { yaw: angle, pitch: 0.0 },
+            ..rig.sample(0)
+        });
     }
 }
 
@@ -193,8 +203,14 @@ fn an_eye_far_from_the_player_fires_nothing() {
 
 #[test]
 fn a_clock_that_jumps_ahead_or_back_fires_nothing() {
-    assert_refused(Refusal::Clock, |rig, _| TriggerSample { clock: rig.now + Duration::from_secs(1), ..rig.sample(0) });
-    assert_refused(Refusal::Clock, |rig, _| TriggerSample { clock: Time::from_micros(i64::MIN), ..rig.sample(0) });
+    assert_refused(Refusal::Clock, |rig, _| TriggerSample {
+        clock: rig.now + Duration::from_secs(1),
+        ..rig.sample(0)
+    });
+    assert_refused(Refusal::Clock, |rig, _| TriggerSample {
+        clock: Time::from_micros(i64::MIN),
+        ..rig.sample(0)
+    });
 }
 
 #[test]
@@ -204,7 +220,14 @@ fn neither_a_flood_of_samples_nor_a_fast_clock_beats_the_rate_of_fire_or_the_cli
         let start = rig.now;
         for _ in 0..600 {
             for _ in 0..samples_per_tick {
-                rig.send(0, TriggerSample { clock: start + rig.now.since(start) * speed, warp: Turn::default(), ..rig.sample(0) });
+                rig.send(
+                    0,
+                    TriggerSample {
+                        clock: start + rig.now.since(start) * speed,
+                        warp: Turn::default(),
+                        ..rig.sample(0)
+                    },
+                );
             }
             rig.run(1);
         }
@@ -235,7 +258,15 @@ fn a_shooter_who_has_just_died_still_fires_but_not_for_long() {
 fn no_shot_and_no_damage_crosses_a_respawn() {
     let mut rig = Rig::new();
     rig.face_off();
-    rig.server.operate(&farshot_protocol::messages::Request::Set { name: "rollbackThreshold".into(), value: "2s".into() }, crate::roles::validate).unwrap();
+    rig.server
+        .operate(
+            &farshot_protocol::messages::Request::Set {
+                name: "rollbackThreshold".into(),
+                value: "2s".into(),
+            },
+            crate::roles::validate,
+        )
+        .unwrap();
     rig.wound(1);
     let from_the_old_life = rig.sample(0);
     rig.send(1, rig.sample(1));
@@ -260,7 +291,8 @@ fn damaged_datagrams_are_counted_and_never_crash_either_end() {
         for _ in 0..random.random_range(1..4) {
             let at = random.random_range(0..datagram.len());
             let run = random.random_range(1..=9).min(datagram.len() - at);
-            datagram.splice(at..at + random.random_range(0..=run), vec![[random.random(), 0xff][run % 2]; run]);
+            datagram
+                .splice(at..at + random.random_range(0..=run), vec![[random.random(), 0xff][run % 2]; run]);
         }
         datagram
     };
@@ -276,7 +308,9 @@ fn damaged_datagrams_are_counted_and_never_crash_either_end() {
         player.outbox.push(now, DirectCopy { sample, stamp: None });
         let direct = player.channel.send(now, &DirectMessage { copies: player.outbox.batch(now) });
         for (leg, datagrams) in [(Leg::Direct, direct), (Leg::Game, player.game.advance(now, now))] {
-            datagrams.into_iter().for_each(|datagram| rig.server.receive(now, Slot(0), leg, &damage(datagram)));
+            datagrams
+                .into_iter()
+                .for_each(|datagram| rig.server.receive(now, Slot(0), leg, &damage(datagram)));
         }
     }
     rig.server.finish();

@@ -23,14 +23,17 @@ struct Played {
 /// A streamed bot against a local one.
 fn play(variables: &str, duration: f32) -> Played {
     let mut simulation = Simulation::new(Scenario::Deathmatch, assignments(variables));
-    let seats = [("far", true), ("near", false)].map(|(name, streamed)| simulation.join(name, streamed).unwrap());
+    let seats =
+        [("far", true), ("near", false)].map(|(name, streamed)| simulation.join(name, streamed).unwrap());
     let map = simulation.seats[0].game.map().clone();
     let terrain = farshot_world::terrain::Terrain::new(&map);
     let mut bots = seats.map(|seat| Opponent::new(&map, seat as u64));
     let (mut hidden, mut alive_at, mut longest_death) = (0, None, 0.0_f32);
     simulation.run(seconds(duration), |seat, sight| {
         if seat == 1 {
-            let covered = |actor: &farshot_world::scene::Actor| farshot_world::ballistics::is_covered(&terrain, sight.scene.camera.eye, &actor.pose);
+            let covered = |actor: &farshot_world::scene::Actor| {
+                farshot_world::ballistics::is_covered(&terrain, sight.scene.camera.eye, &actor.pose)
+            };
             hidden += usize::from(bots[1].is_hiding() && sight.scene.actors.iter().any(covered));
             match sight.scene.hud.health {
                 0 => longest_death = longest_death.max(sight.feel.now.since(alive_at.unwrap()).as_secs_f32()),
@@ -52,15 +55,22 @@ fn play(variables: &str, duration: f32) -> Played {
 
 #[test]
 fn two_bots_play_a_round_whose_counts_add_up() {
-    let played = play("tcCs=delay 40ms 5ms loss 1%; csGs=20ms; tcGs=40ms; lcGs=10ms", 154.0);
+    let played =
+        play("tcCs=delay 40ms 5ms loss 1%; csGs=20ms; tcGs=40ms; lcGs=10ms; rollbackThreshold=1s", 154.0);
     let [round] = &played.rounds[..] else { panic!("{:?}", played.rounds) };
     let [far, near] = [0, 1].map(|seat| round.players[seat].score);
     assert!(far.kills >= 2 && near.kills >= 2, "{round}");
-    assert_eq!((far.kills, far.hits, near.kills, near.hits), (near.deaths, near.hits_received, far.deaths, far.hits_received));
+    assert_eq!(
+        (far.kills, far.hits, near.kills, near.hits),
+        (near.deaths, near.hits_received, far.deaths, far.hits_received)
+    );
 
     for (player, score) in [("far", far), ("near", near)] {
         let own: Vec<_> = played.shots.iter().filter(|record| record.player == player).collect();
-        assert_eq!((own.len(), own.iter().filter(|record| record.hit).count()), (score.shots as usize, score.hits as usize));
+        assert_eq!(
+            (own.len(), own.iter().filter(|record| record.hit).count()),
+            (score.shots as usize, score.hits as usize)
+        );
         let damage: u32 = own.iter().map(|record| u32::from(record.damage)).sum();
         assert_eq!(damage / 100, score.kills, "no damage crosses a respawn, and none is lost");
         let mode = if player == "far" { CloudRtt::Frame } else { CloudRtt::Off };
@@ -72,7 +82,8 @@ fn two_bots_play_a_round_whose_counts_add_up() {
 
 #[test]
 fn a_long_rewind_hits_players_who_have_reached_cover() {
-    let around_corners = |variables| play(variables, 600.0).shots.iter().filter(|record| record.around_corner).count();
+    let around_corners =
+        |variables| play(variables, 600.0).shots.iter().filter(|record| record.around_corner).count();
     let (near, far) = (around_corners(""), around_corners("tcCs=80ms; csGs=40ms; tcGs=80ms"));
     assert!(far > 2 * near && far >= 5, "{near} and {far}");
 }
@@ -80,8 +91,15 @@ fn a_long_rewind_hits_players_who_have_reached_cover() {
 #[test]
 fn prediction_needs_no_correction_through_delay_jitter_and_loss() {
     for rates in ["fps=60", "fps=144", "fps=30; tickRate=128"] {
-        let played = play(&format!("{rates}; csGs=delay 60ms 20ms loss 10% duplicate 5%; lcGs=delay 30ms 10ms loss 10%"), 60.0);
-        assert_eq!(played.simulation.seats.iter().map(|seat| seat.game.corrections()).sum::<u64>(), 0, "{rates}");
+        let played = play(
+            &format!("{rates}; csGs=delay 60ms 20ms loss 10% duplicate 5%; lcGs=delay 30ms 10ms loss 10%"),
+            60.0,
+        );
+        assert_eq!(
+            played.simulation.seats.iter().map(|seat| seat.game.corrections()).sum::<u64>(),
+            0,
+            "{rates}"
+        );
         assert!(played.shots.len() > 100);
     }
 }
@@ -124,7 +142,10 @@ fn lost_packets_never_shift_the_aim_at_any_frame_rate() {
         let mut moves = std::iter::repeat_n(vec![Event::Mouse { dx: -9, dy: -2 }], 100);
         solo.run(5.0, || moves.next().unwrap_or_default());
         let aim = solo.scene.unwrap().camera.aim;
-        assert!((aim.yaw.to_degrees() - 45.0).abs() < 1e-3 && (aim.pitch.to_degrees() - 10.0).abs() < 1e-3, "{aim:?}");
+        assert!(
+            (aim.yaw.to_degrees() - 45.0).abs() < 1e-3 && (aim.pitch.to_degrees() - 10.0).abs() < 1e-3,
+            "{aim:?}"
+        );
     }
 }
 
@@ -152,7 +173,10 @@ fn a_tap_whose_packets_were_all_lost_still_jumps() {
 fn a_new_thin_client_takes_over_the_same_player_with_no_key_down() {
     let click = || vec![Event::Button(Button::Fire, true), Event::Button(Button::Fire, false)];
     let mut solo = Solo::new("tcCs=30ms; csGs=10ms; tcGs=20ms");
-    solo.act([click(), vec![Event::Mouse { dx: 20, dy: 0 }, Event::Button(Button::Left, true)]].concat(), 0.5);
+    solo.act(
+        [click(), vec![Event::Mouse { dx: 20, dy: 0 }, Event::Button(Button::Left, true)]].concat(),
+        0.5,
+    );
     let aim = solo.scene.as_ref().unwrap().camera.aim;
 
     solo.simulation.replace_thin_client(0).unwrap();

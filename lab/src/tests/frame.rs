@@ -13,7 +13,10 @@ use crate::bots::ShooterKind;
 const FAR: &str = "tcCs=50ms; csGs=25ms; tcGs=50ms";
 
 fn assert_as_pictured(shots: &[(ShotRecord, bool)]) {
-    assert!(shots.iter().any(|(_, seen)| *seen) && shots.iter().any(|(_, seen)| !seen), "the run had hits and misses");
+    assert!(
+        shots.iter().any(|(_, seen)| *seen) && shots.iter().any(|(_, seen)| !seen),
+        "the run had hits and misses"
+    );
     for (record, seen) in shots {
         assert_eq!((record.hit, record.time_error_ms), (*seen, 0.0), "{record:?}");
     }
@@ -23,7 +26,8 @@ fn assert_as_pictured(shots: &[(ShotRecord, bool)]) {
 fn random_links(random: &mut Pcg32) -> String {
     let link = |name| {
         let delay = random.random_range(1..60);
-        let (jitter, loss, copies) = (random.random_range(0..=delay.min(20)), random.random_range(0..6), random.random_range(0..10));
+        let (jitter, loss, copies) =
+            (random.random_range(0..=delay.min(20)), random.random_range(0..6), random.random_range(0..10));
         format!("{name}=delay {delay}ms {jitter}ms loss {loss}% duplicate {copies}%")
     };
     ["tcCsUp", "tcCsDown", "csGsUp", "csGsDown", "tcGsUp", "tcGsDown"].map(link).join(";")
@@ -36,15 +40,21 @@ fn every_shooter_hits_what_it_saw_on_any_links_while_the_mode_changes() {
         let mut random = Pcg32::seed_from_u64(seed);
         let (warp, fps) = (random.random::<bool>(), [30, 60, 60, 144].choose(&mut random).unwrap());
         let links = random_links(&mut random);
-        let mut range = Range::new(*kind, &format!("{links}; seed={seed}; lateWarp={warp}; fps={fps}; rollbackThreshold=500ms"));
+        let mut range = Range::new(
+            *kind,
+            &format!("{links}; seed={seed}; lateWarp={warp}; fps={fps}; rollbackThreshold=500ms"),
+        );
         for _ in 0..60 {
             range.run(random.random_range(0.05..0.8));
-            let mode = if random.random() { CloudRtt::Frame } else { *CloudRtt::ALL.choose(&mut random).unwrap() };
+            let mode =
+                if random.random() { CloudRtt::Frame } else { *CloudRtt::ALL.choose(&mut random).unwrap() };
             range.set("cloudRtt", &mode.to_string());
         }
         let shots = range.finish();
         assert_eq!(shots.len(), range.clicks, "seed {seed}: each click is one shot");
-        for (record, seen) in shots.iter().filter(|(record, _)| record.mode == CloudRtt::Frame && !record.past_threshold) {
+        for (record, seen) in
+            shots.iter().filter(|(record, _)| record.mode == CloudRtt::Frame && !record.past_threshold)
+        {
             assert_eq!(record.hit, *seen, "seed {seed}: {record:?}");
             checked[usize::from(*seen)] += 1;
         }
@@ -65,7 +75,10 @@ fn a_rewind_one_frame_wrong_disagrees_with_the_picture() {
 
 #[test]
 fn automatic_fire_is_judged_round_by_round() {
-    let mut range = Range::new(ShooterKind::Ambush, "tcCs=delay 40ms 10ms loss 2%; csGs=20ms; tcGs=delay 30ms 10ms loss 2%");
+    let mut range = Range::new(
+        ShooterKind::Ambush,
+        "tcCs=delay 40ms 10ms loss 2%; csGs=20ms; tcGs=delay 30ms 10ms loss 2%; rollbackThreshold=1s",
+    );
     range.hold_fire(20.0, |_, _| {});
     let shots = range.finish();
     assert!((279..=282).contains(&shots.len()), "14 rounds a second, not {}", shots.len());
@@ -74,7 +87,8 @@ fn automatic_fire_is_judged_round_by_round() {
 
 #[test]
 fn a_frozen_picture_is_what_is_judged() {
-    let mut range = Range::new(ShooterKind::Ambush, "tcCs=10ms; tcGs=10ms; rollbackThreshold=1s; playout=none");
+    let mut range =
+        Range::new(ShooterKind::Ambush, "tcCs=10ms; tcGs=10ms; rollbackThreshold=1s; playout=none");
     range.set("tcCsDown", "delay 10ms outage 500ms every 1300ms");
     range.hold_fire(20.0, |_, _| {});
     let shots = range.finish();
@@ -85,7 +99,10 @@ fn a_frozen_picture_is_what_is_judged() {
 #[test]
 fn a_playout_buffer_changes_the_rewind_and_not_the_verdict() {
     for policy in farshot_playout::NAMES {
-        let mut range = Range::new(ShooterKind::Ambush, &format!("tcCs=delay 20ms 8ms; tcGs=10ms; playout={policy}; playoutBuffer=150ms"));
+        let mut range = Range::new(
+            ShooterKind::Ambush,
+            &format!("tcCs=delay 20ms 8ms; tcGs=10ms; playout={policy}; playoutBuffer=150ms"),
+        );
         range.run(40.0);
         let shots = range.finish();
         assert_as_pictured(&shots);

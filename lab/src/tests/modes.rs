@@ -12,7 +12,13 @@ const FAR: &str = "tcCs=50ms; csGs=25ms; tcGs=50ms";
 const PAST_THRESHOLD: &str = "tcCs=70ms; csGs=70ms; tcGs=60ms";
 
 fn duel(shooter: ShooterKind, variables: &str) -> Duel {
-    Duel { shooter, technique: Technique::default(), shots: 20, assignments: assignments(variables), screenshot: None }
+    Duel {
+        shooter,
+        technique: Technique::default(),
+        shots: 20,
+        assignments: assignments(variables),
+        screenshot: None,
+    }
 }
 
 fn ambush(variables: &str) -> Summary {
@@ -35,7 +41,8 @@ fn which_mode_hits_depends_on_how_the_shooter_aims() {
         (StrafeWith, [true, false, true, true, true]),
         (Flick, [true, true, false, false, true]),
     ] {
-        let columns = [("off", "off"), ("basic", "off"), ("direct", "off"), ("frame", "off"), ("frame", "on")];
+        let columns =
+            [("off", "off"), ("basic", "off"), ("direct", "off"), ("frame", "off"), ("frame", "on")];
         let hits = columns.map(|(mode, warp)| {
             let variables = format!("tcCs=50ms; csGs=50ms; tcGs=50ms; cloudRtt={mode}; lateWarp={warp}");
             duel(shooter, &variables).simulate(&mut ()).unwrap().hits
@@ -77,7 +84,9 @@ fn past_the_threshold_basic_is_denied_or_clamped_and_combined_goes_direct() {
 #[test]
 fn combined_leaves_no_gap_around_the_threshold() {
     for delay in 45..70 {
-        let summary = ambush(&format!("tcCs={delay}ms; csGs={delay}ms; tcGs=50ms; cloudRtt=combined; pastThreshold=none; seed={delay}"));
+        let summary = ambush(&format!(
+            "tcCs={delay}ms; csGs={delay}ms; tcGs=50ms; cloudRtt=combined; pastThreshold=none; seed={delay}"
+        ));
         assert_eq!((summary.hits, summary.past_threshold), (20, 0), "{delay} ms");
     }
 }
@@ -127,7 +136,11 @@ fn a_record_holds_the_verdict_that_each_other_mode_gives() {
         for (mode, own) in CloudRtt::ALL.into_iter().zip(&runs) {
             let verdicts: Vec<_> = own.iter().map(|(record, _)| Some(record.hit)).collect();
             for other in &runs {
-                assert_eq!(other.iter().map(|(record, _)| record.hit_in(mode)).collect::<Vec<_>>(), verdicts, "{shooter} in {mode}");
+                assert_eq!(
+                    other.iter().map(|(record, _)| record.hit_in(mode)).collect::<Vec<_>>(),
+                    verdicts,
+                    "{shooter} in {mode}"
+                );
             }
         }
     }
@@ -137,7 +150,9 @@ fn a_record_holds_the_verdict_that_each_other_mode_gives() {
 fn the_same_seed_gives_the_same_duel_and_another_seed_another() {
     let run = |seed| {
         let technique = Technique { sweep: true, noise: 0.01, ..Technique::default() };
-        Duel { technique, ..duel(ShooterKind::Track, &format!("tcCs=delay 40ms 15ms loss 3%; seed={seed}")) }.simulate(&mut ()).unwrap()
+        Duel { technique, ..duel(ShooterKind::Track, &format!("tcCs=delay 40ms 15ms loss 3%; seed={seed}")) }
+            .simulate(&mut ())
+            .unwrap()
     };
     assert_eq!(run(7), run(7));
     assert_ne!(Summary { seed: 7, ..run(8) }, run(7));

@@ -26,10 +26,21 @@ impl Range {
     /// Warmed up, with the shooter armed and sweeping its aim.
     pub fn new(kind: ShooterKind, variables: &str) -> Self {
         let assignments = assignments(variables);
-        let shooter = Shooter::new(kind, Technique { sweep: true, ..Technique::default() }, assignments.variables().seed);
+        let shooter = Shooter::new(
+            kind,
+            Technique { sweep: true, ..Technique::default() },
+            assignments.variables().seed,
+        );
         let mut simulation = Simulation::new(Scenario::Duel(kind.course(seconds(0.4))), assignments);
         simulation.join("bot", true).unwrap();
-        let mut range = Self { simulation, shooter, pictures: BTreeMap::new(), clicks: 0, armed: false, extra: Vec::new() };
+        let mut range = Self {
+            simulation,
+            shooter,
+            pictures: BTreeMap::new(),
+            clicks: 0,
+            armed: false,
+            extra: Vec::new(),
+        };
         range.run(2.0);
         range.armed = true;
         range
@@ -43,7 +54,8 @@ impl Range {
         self.simulation.run(seconds(duration), |_, sight| {
             let sighting = Sighting::in_scene(sight.scene, sight.aim, sight.size.width);
             let next_sample = sight.stream.unwrap().1.last_sample().next();
-            self.pictures.insert(next_sample.0, sighting.is_some_and(|sighting| sighting.is_under_crosshair()));
+            self.pictures
+                .insert(next_sample.0, sighting.is_some_and(|sighting| sighting.is_under_crosshair()));
             let mut events = self.shooter.see(&sight.feel, sighting, self.armed);
             self.clicks += usize::from(events.contains(&Event::Button(Button::Fire, true)));
             events.append(&mut self.extra);
@@ -69,6 +81,10 @@ impl Range {
         let records = take_shots(&mut self.simulation.server);
         assert!(records.is_sorted_by(|first, second| first.sample < second.sample), "a sample fired twice");
         let pictured = |record: &ShotRecord| *self.pictures.range(..=record.sample).next_back().unwrap().1;
-        records.into_iter().map(|record| (pictured(&record), record)).map(|(seen, record)| (record, seen)).collect()
+        records
+            .into_iter()
+            .map(|record| (pictured(&record), record))
+            .map(|(seen, record)| (record, seen))
+            .collect()
     }
 }

@@ -66,6 +66,8 @@ pub(super) struct Forwarder {
 
 /// Holds the lock except while it waits, so that the relay's owner can change links and take reports.
 pub(super) fn run(shared: &Mutex<Forwarder>, mut waiter: Waiter) {
+    #[cfg(target_os = "linux")]
+    super::system::favour_this_thread();
     let mut inbox = Inbox::new();
     let mut forwarder = shared.lock();
     let listener = Arc::clone(&forwarder.listener);

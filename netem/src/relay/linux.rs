@@ -14,6 +14,7 @@ use std::{
 use nix::{
     cmsg_space,
     errno::Errno,
+    libc,
     libc::{in_addr, in_pktinfo, in6_addr, in6_pktinfo},
     poll::{PollFd, PollFlags, PollTimeout, poll},
     sys::{
@@ -142,6 +143,24 @@ pub(super) struct Waiter {
 }
 
 pub(super) struct Waker(UnixStream);
+
+/// Asks the scheduler to let this thread cut in when it wakes. A thread with a shorter time slice does, from
+/// Linux 6.12 on and without privileges; earlier kernels ignore the request. Otherwise a packet can wait
+/// milliseconds behind a software renderer.
+#[expect(unsafe_code, reason = "no library wraps sched_setattr")]
+pub(super) fn favour_this_thread() {
+    const SHORTEST_SLICE_NANOS: u64 = 100_000;
+    // SAFETY: `sched_attr` holds only integers, and the kernel reads and writes no more of it than its size.
+    unsafe {
+        let mut attributes: libc::sched_attr = std::mem::zeroed();
+        let read =
+            libc::syscall(libc::SYS_sched_getattr, 0, &raw mut attributes, size_of_val(&attributes), 0);
+        if read == 0 && attributes.sched_policy == libc::SCHED_OTHER as u32 {
+            attributes.sched_runtime = SHORTEST_SLICE_NANOS;
+            libc::syscall(libc::SYS_sched_setattr, 0, &raw const attributes, 0);
+        }
+    }
+}
 
 pub(super) fn waiter() -> io::Result<(Waiter, Waker)> {
     let timer = TimerFd::new(ClockId::CLOCK_MONOTONIC, TimerFlags::TFD_CLOEXEC)?;
