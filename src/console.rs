@@ -14,7 +14,7 @@ use crate::interrupt;
 use crate::operator::ask;
 
 pub const KEYS: &str =
-    "Click to take the mouse, Escape to free it. WASD move, Space jump, Shift sprint, R reload, Tab scores
+    "Click to take the mouse, Escape for the menu. WASD move, Space jump, Shift sprint, R reload, Tab scores
 F1 overlay, F2 next cloudRtt, ` or F3 console, V rewind view, F11 full screen, F12 screenshot";
 const HELP: &str =
     "NAME VALUE sets a variable, NAME prints it, get lists all, help NAME explains one, quit leaves";
@@ -35,7 +35,8 @@ impl OperatorFlag {
 pub fn open_window() -> Result<Window> {
     let words = TABLE.iter().map(|variable| variable.name).chain(["set", "get", "help", "quit"]);
     let completions = words.map(String::from).collect();
-    Window::open(WindowOptions { title: "Farshot".into(), completions, ..WindowOptions::default() })
+    let menu_file = dirs::config_dir().map(|folder| folder.join("farshot").join("menu.txt"));
+    Window::open(WindowOptions { title: "Farshot".into(), completions, menu_file, ..WindowOptions::default() })
 }
 
 /// Returns when the window is closed, at Ctrl-C, or once `ended` is true.

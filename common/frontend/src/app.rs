@@ -8,7 +8,7 @@ use farshot_protocol::controls::Controls;
 use farshot_protocol::input::{Button, Counts};
 use farshot_protocol::picture::{Layout, Pixels, Warp};
 use farshot_protocol::time::Time;
-use farshot_protocol::variables::Settings;
+use farshot_protocol::variables::{Settings, Variables};
 
 use crate::overlay::Overlay;
 use crate::page::{Answer, Page};
@@ -35,10 +35,18 @@ pub enum Event {
     },
     /// A button went down (`true`) or up.
     Button(Button, bool),
+    /// A key or mouse button, by its Linux evdev code, while the picture is another program's.
+    Key(u16, bool),
+    /// Steps of the wheel away from the player, likewise.
+    Wheel(i32),
     /// The player can no longer be heard letting go, so every button is up.
     ReleaseAll,
     NextCloudRtt,
     ToggleOverlay,
+    /// The player gave one of their own variables this value.
+    Set(&'static str, String),
+    /// They did so in an earlier run, which counts only where no flag and no operator has spoken.
+    Recall(&'static str, String),
     /// A line submitted in the console.
     Console(String),
     /// The page was answered. It stays up, and takes no more input, until the app shows another or none.
@@ -53,6 +61,11 @@ impl Event {
         match *self {
             Self::Mouse { dx, dy } => controls.move_mouse(Counts { x: dx, y: dy }),
             Self::Button(button, down) => controls.set_button(now, button, down),
+            Self::Key(code, down) => controls.set_key(code, down),
+            Self::Wheel(steps) => controls.scroll(steps),
+            Self::Recall(name, _)
+                if settings.overrides().contains_key(name) || settings.shared().contains(name) => {}
+            Self::Set(name, ref value) | Self::Recall(name, ref value) => settings.pin(name, value.clone()),
             Self::ReleaseAll => controls.release_all(now),
             Self::ToggleOverlay => {
                 settings.pin("overlay", if settings.variables().overlay { "off" } else { "on" }.into())
@@ -79,6 +92,9 @@ pub trait Screen {
     /// Shows `page` in place of the pictures, or with `None` goes back to them. Showing the page that is
     /// already up changes nothing, so it may be called at every update.
     fn show_page(&mut self, _page: Option<Page>) {}
+
+    /// The values in force, for the menu to show and `fullScreen` to take effect.
+    fn set_variables(&mut self, _variables: &Variables) {}
 
     fn set_overlay(&mut self, _overlay: Option<Overlay>) {}
 

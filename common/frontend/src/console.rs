@@ -6,7 +6,8 @@ use winit::keyboard::KeyCode;
 
 use crate::canvas::Area;
 use crate::layer::{Colour, Layer};
-use crate::text::{Cell, Typeface};
+use crate::line::Line;
+use crate::text::{Cell, Typeface, wrap};
 
 const PROMPT: &str = "> ";
 const MOST_LINES: usize = 500;
@@ -17,8 +18,7 @@ const GREETING: &str = "Tab completes, Up recalls, Page Up scrolls, Esc closes."
 
 pub struct Console {
     completions: Vec<String>,
-    line: Vec<char>,
-    cursor: usize,
+    line: Line,
     /// Newest first, as is `output`.
     history: VecDeque<String>,
     /// Which entry of the history is being shown, and the line that was being typed before.
@@ -33,7 +33,7 @@ impl Console {
     pub fn new(completions: Vec<String>) -> Self {
         let (history, output) = Default::default();
         let mut console =
-            Self { completions, line: Vec::new(), cursor: 0, history, recalled: None, output, scroll: 0 };
+            Self { completions, line: Line::new(LONGEST_LINE), history, recalled: None, output, scroll: 0 };
         console.add_output(GREETING, Colour::MUTED);
         console
     }
@@ -58,34 +58,16 @@ impl Console {
             KeyCode::Tab => self.complete(),
             KeyCode::ArrowUp => self.recall_older(),
             KeyCode::ArrowDown => self.recall_newer(),
-            KeyCode::ArrowLeft => self.cursor = self.cursor.saturating_sub(1),
-            KeyCode::ArrowRight => self.cursor = self.line.len().min(self.cursor + 1),
-            KeyCode::Home => self.cursor = 0,
-            KeyCode::End => self.cursor = self.line.len(),
             KeyCode::PageUp => self.scroll += PAGE,
             KeyCode::PageDown => self.scroll = self.scroll.saturating_sub(PAGE),
-            KeyCode::Backspace => self.replace(self.cursor.saturating_sub(1), ""),
-            KeyCode::Delete if self.cursor < self.line.len() => drop(self.line.remove(self.cursor)),
-            _ => self.replace(self.cursor, text),
+            _ => self.line.key(key, text),
         }
         None
     }
 
-    /// Puts `text` in place of everything from `start` to the cursor.
-    fn replace(&mut self, start: usize, text: &str) {
-        let room = LONGEST_LINE.saturating_sub(self.line.len() - (self.cursor - start));
-        let text: Vec<_> = text.chars().filter(|character| !character.is_control()).take(room).collect();
-        let end = std::mem::replace(&mut self.cursor, start + text.len());
-        self.line.splice(start..end, text);
-    }
-
-    fn set_line(&mut self, line: Vec<char>) -> Vec<char> {
-        self.cursor = line.len();
-        std::mem::replace(&mut self.line, line)
-    }
-
     fn submit(&mut self) -> Option<String> {
-        let line = String::from_iter(self.set_line(Vec::new())).trim().to_owned();
+        let line = self.line.trimmed();
+        self.line.set(Vec::new());
         (self.recalled, self.scroll) = (None, 0);
         if line.is_empty() {
             return None;
@@ -101,16 +83,16 @@ impl Console {
     fn recall_older(&mut self) {
         let index = self.recalled.as_ref().map_or(0, |(index, _)| index + 1);
         if let Some(entry) = self.history.get(index) {
-            let replaced = self.set_line(entry.chars().collect());
+            let replaced = self.line.set(entry.chars().collect());
             self.recalled = Some((index, self.recalled.take().map_or(replaced, |(_, draft)| draft)));
         }
     }
 
     fn recall_newer(&mut self) {
         match self.recalled.take() {
-            Some((0, draft)) => drop(self.set_line(draft)),
+            Some((0, draft)) => drop(self.line.set(draft)),
             Some((index, draft)) => {
-                self.set_line(self.history[index - 1].chars().collect());
+                self.line.set(self.history[index - 1].chars().collect());
                 self.recalled = Some((index - 1, draft));
             }
             None => {}
@@ -119,24 +101,24 @@ impl Console {
 
     /// Completes the longest run of words before the cursor that begins any completion, ignoring case.
     fn complete(&mut self) {
-        let starts =
-            (0..=self.cursor).filter(|&at| at == 0 || (at < self.cursor && self.line[at - 1] == ' '));
+        let starts = (0..=self.line.cursor)
+            .filter(|&at| at == 0 || (at < self.line.cursor && self.line.characters[at - 1] == ' '));
         let found = starts.map(|start| (start, self.candidates(start))).find(|(_, found)| !found.is_empty());
         let Some((start, found)) = found else { return };
         if let [only] = &found[..] {
-            return self.replace(start, &format!("{only} "));
+            return self.line.replace(start, &format!("{only} "));
         }
         let shared = |other: &String| {
             found[0].chars().zip(other.chars()).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count()
         };
         let length = found.iter().map(shared).min().unwrap_or(0);
-        self.replace(start, &found[0].chars().take(length).collect::<String>());
+        self.line.replace(start, &found[0].chars().take(length).collect::<String>());
         self.add_output(&found.join("  "), Colour::MUTED);
     }
 
     /// The completions of the text from `start` to the cursor, each cut at the end of the word being typed.
     fn candidates(&self, start: usize) -> Vec<String> {
-        let typed = String::from_iter(&self.line[start..self.cursor]);
+        let typed = String::from_iter(&self.line.characters[start..self.line.cursor]);
         let cut = |completion: &String| {
             let (head, rest) = completion.split_at_checked(typed.len())?;
             head.eq_ignore_ascii_case(&typed)
@@ -158,7 +140,9 @@ impl Console {
         let rows: Vec<_> = self
             .output
             .iter()
-            .flat_map(|(line, colour)| wrap(line, columns).into_iter().rev().map(move |row| (row, *colour)))
+            .flat_map(|(line, colour)| {
+                wrap(line, columns as f32, |_| 1.0).into_iter().rev().map(move |row| (&line[row], *colour))
+            })
             .collect();
         let shown = rule_y.saturating_sub(2) / cell.height();
         self.scroll = self.scroll.min(rows.len().saturating_sub(shown));
@@ -172,36 +156,23 @@ impl Console {
             );
         }
 
-        let hidden = (self.cursor + PROMPT.len() + 1).saturating_sub(columns);
+        let hidden = (self.line.cursor + PROMPT.len() + 1).saturating_sub(columns);
         let line_x = x + cell.width_of(PROMPT);
         layer.write(typeface, cell, (x, prompt_y), PROMPT, Colour::ACCENT);
         layer.write(
             typeface,
             cell,
             (line_x, prompt_y),
-            &String::from_iter(&self.line[hidden..]),
+            &String::from_iter(&self.line.characters[hidden..]),
             Colour::TEXT,
         );
-        let cursor_x = line_x + (self.cursor - hidden) * cell.width;
+        let cursor_x = line_x + (self.line.cursor - hidden) * cell.width;
         layer.fill(
             Area { x: cursor_x, y: prompt_y, width: cell.width / 4, height: cell.height() },
             Colour::ACCENT,
         );
         layer
     }
-}
-
-/// Rows of at most `columns`, broken after a space where there is one.
-fn wrap(mut line: &[char], columns: usize) -> Vec<&[char]> {
-    let mut rows = Vec::new();
-    while line.len() > columns {
-        let length =
-            line[..columns].iter().rposition(|&character| character == ' ').map_or(columns, |at| at + 1);
-        rows.push(&line[..length]);
-        line = &line[length..];
-    }
-    rows.push(line);
-    rows
 }
 
 #[cfg(test)]

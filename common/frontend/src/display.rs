@@ -22,6 +22,7 @@ pub struct Display {
     /// The window's size, kept because asking X11 for it costs a round trip.
     size: Size,
     visible: Size,
+    full_screen: bool,
     /// The last picture, without panels.
     picture: Canvas,
     /// Set when the last picture went straight to the output. `picture` then holds only these areas of it,
@@ -42,15 +43,17 @@ impl Display {
         let attributes = Window::default_attributes().with_title(title).with_inner_size(physical(visible));
         let window = Arc::new(event_loop.create_window(attributes).context("Cannot open a window")?);
         let output = Some(Output::open(&window, vsync)?);
-        let mut display =
-            Self { output, window, size: visible, visible, picture: Canvas::default(), only_areas: None };
+        let (picture, only_areas, full_screen) = Default::default();
+        let mut display = Self { output, window, size: visible, visible, full_screen, picture, only_areas };
+        display.forget_picture();
         display.resized(display.window.inner_size());
         Ok(display)
     }
 
     /// Whether it was shown just as it was created. A window manager would have framed, moved or tiled it.
     pub fn is_unmanaged(&self) -> bool {
-        self.window.inner_position().is_ok_and(|position| position == PhysicalPosition::new(0, 0))
+        !self.full_screen
+            && self.window.inner_position().is_ok_and(|position| position == PhysicalPosition::new(0, 0))
             && self.window.inner_size() == physical(self.visible)
     }
 
@@ -67,13 +70,21 @@ impl Display {
         }
     }
 
-    pub fn toggle_full_screen(&mut self, managed: bool) {
-        if managed {
-            self.window
-                .set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
-        } else if let Some(screen) = self.window.current_monitor().map(|monitor| monitor.size()) {
-            self.request_size(if physical(self.size) == screen { physical(self.visible) } else { screen });
+    pub fn set_full_screen(&mut self, on: bool, managed: bool) {
+        if std::mem::replace(&mut self.full_screen, on) == on {
+            return;
         }
+        if managed {
+            self.window.set_fullscreen(on.then_some(Fullscreen::Borderless(None)));
+        } else if let Some(screen) = self.window.current_monitor().map(|monitor| monitor.size()) {
+            self.request_size(if on { screen } else { physical(self.visible) });
+        }
+    }
+
+    /// Leaves black in place of the last picture.
+    pub fn forget_picture(&mut self) {
+        self.only_areas = None;
+        self.picture.resized(self.visible).data.fill(0);
     }
 
     /// If the new mode cannot be had, the old one stays.
@@ -89,7 +100,7 @@ impl Display {
     }
 
     pub fn present(&mut self, composition: &Composition, visible: Size, panels: &mut Panels) -> Result<()> {
-        if std::mem::replace(&mut self.visible, visible) != visible && self.window.fullscreen().is_none() {
+        if std::mem::replace(&mut self.visible, visible) != visible && !self.full_screen {
             self.request_size(physical(visible));
         }
         let mut picture = self.picture.resized(visible);

@@ -1,5 +1,7 @@
 //! A translucent panel, drawn once and then blended over many frames.
 
+use farshot_protocol::picture::Size;
+
 use crate::canvas::{Area, Target, over};
 use crate::text::{Cell, Typeface};
 
@@ -14,6 +16,12 @@ impl Colour {
     pub const MUTED: Self = Self(0xffa4_b1c0);
     pub const ACCENT: Self = Self(0xff5c_d6ff);
     pub const ALARM: Self = Self(0xffff_6b5e);
+    pub const PAGE: Self = Self(0xff10_161f);
+    /// Dims the picture behind the menu.
+    pub const SHADE: Self = Self(0x7000_0000);
+    pub const RAISED: Self = Self(0xff1f_2a38);
+    pub const HOVERED: Self = Self(0xff2f_3f53);
+    pub const TRACK: Self = Self(0xff55_677d);
 
     /// Premultiplied, with its opacity scaled by `coverage`.
     fn premultiplied(self, coverage: u8) -> u32 {
@@ -34,6 +42,16 @@ pub struct Layer {
 impl Layer {
     pub fn panel(area: Area) -> Self {
         Self { area, data: vec![Colour::PANEL.premultiplied(u8::MAX); area.width * area.height] }
+    }
+
+    pub fn covering(window: Size, colour: Colour) -> Self {
+        let area = Area { x: 0, y: 0, width: window.width as usize, height: window.height as usize };
+        Self { area, data: vec![colour.premultiplied(u8::MAX); area.width * area.height] }
+    }
+
+    /// Covers this much of one pixel.
+    pub fn dot(&mut self, x: usize, y: usize, colour: Colour, coverage: u8) {
+        self.put(x, y, colour.premultiplied(coverage));
     }
 
     pub fn fill(&mut self, area: Area, colour: Colour) {
@@ -57,7 +75,7 @@ impl Layer {
                 .saturating_add_signed(-(metrics.height as isize) - metrics.ymin as isize);
             for (y, row) in (top..).zip(coverage.chunks(metrics.width.max(1))) {
                 for (x, &coverage) in (left..).zip(row).filter(|(_, coverage)| **coverage > 0) {
-                    self.put(x, y, colour.premultiplied(coverage));
+                    self.dot(x, y, colour, coverage);
                 }
             }
         }

@@ -1,25 +1,33 @@
-//! The window, input, overlay and console, for the thin client and the local client alike.
+//! The window, input, overlay, console, menu and pages, for the thin client and the local client alike.
 //!
 //! ```text
-//! keys, mouse ─ controls, console ─▶ Event ─▶ App ─▶ Screen::present ─ compose ─ panels ─▶ output
+//! keys, mouse ─ controls ─┬───────────────────┬▶ Event ─▶ App ─┬▶ Screen::present ─ compose ─┬ panels ─▶ output
+//!                         └ console, dialogs ─┘                └▶ Screen::show_page ─ form ──┘
 //! ```
 //!
 //! An [`App`] hears [`Event`]s and draws on a [`Screen`]. [`Window`] runs one on a desktop; a bot can run
 //! the same one with no window, and see what a player would by calling [`compose`], the late warp.
+//! A [`Page`] is drawn here and not streamed, so it stays responsive whatever the link does.
 
 mod app;
 mod canvas;
 mod compose;
 mod console;
 mod controls;
+mod dialogs;
 mod display;
+mod form;
+mod keys;
 mod layer;
+mod line;
+mod menu;
 mod meter;
 mod output;
 mod overlay;
 mod page;
 mod panels;
 mod screen;
+mod sheet;
 mod text;
 mod warp;
 mod window;

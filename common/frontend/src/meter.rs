@@ -46,7 +46,8 @@ impl Meter {
         self.clicks.push_front(stages);
     }
 
-    /// Shows, renews or hides the overlay, as is due. `describe` gives its title and the client's own rows.
+    /// Tells the screen the variables, and shows, renews or hides the overlay, as is due. `describe` gives
+    /// the overlay's title and the client's own rows.
     pub fn refresh(
         &mut self,
         now: Time,
@@ -55,6 +56,7 @@ impl Meter {
         frame_period: Duration,
         describe: impl FnOnce() -> (String, Rows),
     ) {
+        screen.set_variables(variables);
         if !variables.overlay {
             self.shown.take().inspect(|_| screen.set_overlay(None));
         } else if self.shown.is_none_or(|shown| now.since(shown) >= REFRESH) {

@@ -1,7 +1,7 @@
-//! Where the overlay, the notice and the console go, and when they need drawing again.
+//! Where the overlay, the notice, the console and the dialogs go, and when they need drawing again.
 //!
-//! Latency probes read the top-left corner and players the crosshair, so each panel is given room that
-//! avoids both, and is clipped to it.
+//! Latency probes read the top-left corner and players the crosshair, so each panel that is up during
+//! play is given room that avoids both, and is clipped to it.
 
 use std::time::Duration;
 
@@ -11,6 +11,8 @@ use farshot_protocol::time::Time;
 
 use crate::canvas::Area;
 use crate::console::Console;
+use crate::dialogs::Dialogs;
+use crate::form::Form;
 use crate::layer::{Colour, Layer};
 use crate::overlay::Overlay;
 use crate::text::{Cell, Typeface};
@@ -24,6 +26,9 @@ const COLUMNS_DOWN: usize = 60;
 
 pub struct Panels {
     typeface: Typeface,
+    /// Whether the overlay and notices, which would give a condition away, are withheld.
+    locked: bool,
+    pub dialogs: Dialogs,
     overlay: Option<Overlay>,
     /// Its text, and when it goes.
     notice: Option<(String, Time)>,
@@ -36,9 +41,11 @@ pub struct Panels {
 }
 
 impl Panels {
-    pub fn new(completions: Vec<String>) -> Result<Self> {
+    pub fn new(completions: Vec<String>, locked: bool) -> Result<Self> {
         Ok(Self {
             typeface: Typeface::load()?,
+            locked,
+            dialogs: Dialogs::new(locked),
             overlay: None,
             notice: None,
             console: Console::new(completions),
@@ -50,17 +57,22 @@ impl Panels {
     }
 
     pub fn set_overlay(&mut self, overlay: Option<Overlay>) {
-        self.changed |= self.overlay != overlay;
+        let overlay = overlay.filter(|_| !self.locked);
+        self.changed |= self.overlay != overlay && !self.dialogs.is_open();
         self.overlay = overlay;
     }
 
     pub fn notice(&mut self, now: Time, text: &str) {
-        self.notice = Some((text.replace(char::is_control, " "), now + NOTICE_TIME));
-        self.changed = true;
+        if !self.locked {
+            self.notice = Some((text.replace(char::is_control, " "), now + NOTICE_TIME));
+            self.changed = true;
+        }
     }
 
-    pub fn notice_ends(&self) -> Option<Time> {
-        self.notice.as_ref().map(|(_, end)| *end)
+    /// When something will change with no input.
+    pub fn next_due(&self) -> Option<Time> {
+        let notice_ends = self.notice.as_ref().map(|(_, end)| *end);
+        notice_ends.into_iter().chain(self.dialogs.form().and_then(Form::next_due)).min()
     }
 
     pub fn show_console(&mut self, open: bool) {
@@ -76,6 +88,7 @@ impl Panels {
     /// Draws what has changed, and says whether anything had. Call it between frames, so that no frame waits.
     pub fn refresh(&mut self, now: Time) -> bool {
         self.changed |= self.notice.take_if(|(_, end)| now >= *end).is_some();
+        self.changed |= self.dialogs.advance(now);
         match self.drawn_for {
             Some((visible, window)) if self.changed => {
                 self.draw(visible, window);
@@ -109,7 +122,9 @@ impl Panels {
 
         self.layers.clear();
         let mut console_end = width;
-        if let Some(overlay) = &self.overlay {
+        if let Some(dialog) = self.dialogs.draw(&mut self.typeface, window) {
+            self.layers.push(dialog);
+        } else if let Some(overlay) = &self.overlay {
             // The game's own HUD has the top and the bottom.
             let (top, bottom) = ((height * 8).div_ceil(100), height * 85 / 100);
             let room = room(patch.max(width * 55 / 100), top, width.saturating_sub(cell.width), bottom);
@@ -160,7 +175,7 @@ mod tests {
 
     #[test]
     fn no_panel_covers_the_patch_or_the_crosshair_whatever_it_holds() {
-        let mut panels = Panels::new(Vec::new()).unwrap();
+        let mut panels = Panels::new(Vec::new(), false).unwrap();
         let long = "wide ".repeat(200);
         panels.notice(Time::ZERO, &long);
         panels.show_console(true);
@@ -195,7 +210,7 @@ mod tests {
 
     #[test]
     fn a_full_overlay_fits_at_full_size_between_the_games_own_hud() {
-        let mut panels = Panels::new(Vec::new()).unwrap();
+        let mut panels = Panels::new(Vec::new(), false).unwrap();
         panels.set_overlay(Some(overlay(8, "round trip", NOTICE_TIME)));
         let area = panels.layers(STREAM, STREAM)[0].area;
         assert_eq!(area, Area { x: 454, y: 29, width: 180, height: 270 });
@@ -203,11 +218,19 @@ mod tests {
 
     #[test]
     fn a_notice_goes_after_two_seconds_and_nothing_is_drawn_twice() {
-        let mut panels = Panels::new(Vec::new()).unwrap();
+        let mut panels = Panels::new(Vec::new(), false).unwrap();
         panels.notice(Time::ZERO, "cloudRtt basic");
         assert_eq!(panels.layers(STREAM, STREAM).len(), 1);
         assert!(!panels.refresh(Time::ZERO + Duration::from_millis(1999)));
         assert!(panels.refresh(Time::ZERO + Duration::from_secs(2)));
+        assert!(panels.layers(STREAM, STREAM).is_empty());
+    }
+
+    #[test]
+    fn a_locked_window_shows_neither_overlay_nor_notice() {
+        let mut panels = Panels::new(Vec::new(), true).unwrap();
+        panels.set_overlay(Some(overlay(8, "round trip", NOTICE_TIME)));
+        panels.notice(Time::ZERO, "cloudRtt basic");
         assert!(panels.layers(STREAM, STREAM).is_empty());
     }
 }

@@ -1,24 +1,32 @@
 //! The event loop that runs an [`App`] in a window.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow};
 use farshot_protocol::clock;
 use farshot_protocol::picture::Size;
+use glam::vec2;
 use winit::application::ApplicationHandler;
-use winit::event::{DeviceEvent, DeviceId, ElementState, MouseButton, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, ElementState, Ime, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoop};
 use winit::keyboard::PhysicalKey;
 use winit::window::{CursorGrabMode, WindowId};
 
 use crate::app::{App, Event, Next, Waker};
 use crate::controls::{Action, Controls};
+use crate::dialogs::{Gesture, Outcome};
+use crate::keys::MOUSE_BUTTONS;
+use crate::menu::Saved;
 use crate::panels::Panels;
 use crate::screen::{Desktop, DesktopScreen};
 
-/// X11's number for the left button.
-const RAW_LEFT_BUTTON: u32 = 1;
+/// X11 reports the wheel as these buttons.
+const RAW_WHEEL_UP: u32 = 4;
+const RAW_WHEEL_DOWN: u32 = 5;
+/// A touchpad scrolls by pixels, of which this many make a step of the wheel.
+const PIXELS_PER_STEP: f32 = 40.0;
 
 /// Whether there is a display to open a window on.
 pub fn has_display() -> bool {
@@ -37,12 +45,16 @@ pub struct WindowOptions {
     /// For a study: no overlay, console, menu, notices, screenshots, rewind view or change of `cloudRtt`.
     /// Escape offers to withdraw.
     pub locked: bool,
+    /// Where the menu's choices are kept between runs. A locked window neither reads nor writes it.
+    pub menu_file: Option<PathBuf>,
 }
 
-/// A connection to the display. The window itself appears with the first picture.
+/// A connection to the display. The window itself appears with the first picture or page.
 pub struct Window {
     event_loop: EventLoop<()>,
     desktop: Desktop,
+    controls: Controls,
+    saved: Option<Saved>,
     /// Whether a wake is on its way, so that any number of them queue as one.
     woken: Arc<AtomicBool>,
 }
@@ -56,8 +68,10 @@ impl Window {
             let cause = error.split_once(": ").map_or(&*error, |(_, cause)| cause);
             anyhow!("Cannot reach the display ({cause}). Check DISPLAY or WAYLAND_DISPLAY.")
         })?;
-        let desktop = Desktop::new(options.title, Panels::new(options.completions)?);
-        Ok(Self { event_loop, desktop, woken: Arc::default() })
+        let WindowOptions { title, completions, size, locked, menu_file } = options;
+        let saved = menu_file.filter(|_| !locked).map(Saved::load).transpose()?;
+        let desktop = Desktop::new(title, size, Panels::new(completions, locked)?);
+        Ok(Self { event_loop, desktop, controls: Controls::new(locked), saved, woken: Arc::default() })
     }
 
     pub fn waker(&self) -> Waker {
@@ -76,14 +90,17 @@ impl Window {
             app,
             desktop: self.desktop,
             woken: self.woken,
-            controls: Controls::default(),
+            controls: self.controls,
+            saved: self.saved,
+            recalled: false,
+            quit: false,
             managed: None,
             focused: false,
             grab: CursorGrabMode::None,
             outcome: Ok(()),
         };
         self.event_loop.run_app(&mut driver).context("The connection to the display failed")?;
-        driver.outcome
+        driver.outcome.and(driver.saved.as_mut().map_or(Ok(()), Saved::write))
     }
 }
 
@@ -92,6 +109,10 @@ struct Driver<'a> {
     desktop: Desktop,
     woken: Arc<AtomicBool>,
     controls: Controls,
+    saved: Option<Saved>,
+    /// Whether the app has been given the saved choices.
+    recalled: bool,
+    quit: bool,
     /// Whether there is a window manager, known once the window is on screen. With none, as under a bare
     /// Xvfb, nothing gives the window focus, so it listens to the devices themselves.
     managed: Option<bool>,
@@ -115,10 +136,15 @@ impl Driver<'_> {
                         self.app.event(clock::now(), Event::Console(line));
                     }
                 }
+                Action::Dialog(gesture) => self.gesture(&gesture),
                 Action::FreePointer => self.set_grab(&[CursorGrabMode::None]),
+                Action::TakePointer if self.is_bare() || self.grab != CursorGrabMode::None => {}
+                // Wayland and macOS can lock the pointer; X11 can only confine it.
+                Action::TakePointer => self.set_grab(&[CursorGrabMode::Locked, CursorGrabMode::Confined]),
                 Action::ToggleFullScreen => {
-                    let managed = !self.is_bare();
-                    self.desktop.display.iter_mut().for_each(|display| display.toggle_full_screen(managed));
+                    self.desktop.full_screen = !self.desktop.full_screen;
+                    let value = if self.desktop.full_screen { "on" } else { "off" };
+                    self.app.event(clock::now(), Event::Set("fullScreen", value.into()));
                 }
                 Action::Screenshot => self.desktop.save_screenshot(),
             }
@@ -126,7 +152,11 @@ impl Driver<'_> {
     }
 
     fn key(&mut self, key: PhysicalKey, state: ElementState, text: Option<&str>) {
-        let PhysicalKey::Code(key) = key else { return };
+        let PhysicalKey::Code(key) = key else {
+            // On-screen keyboards and remote desktops type with keys that no real keyboard has.
+            let text = text.filter(|_| state.is_pressed());
+            return self.act(text.map(|text| Action::Dialog(Gesture::Text(text.into()))));
+        };
         let actions = match state {
             ElementState::Pressed => self.controls.press(key, text),
             ElementState::Released => self.controls.release(key).into_iter().collect(),
@@ -134,9 +164,51 @@ impl Driver<'_> {
         self.act(actions);
     }
 
-    fn fire(&mut self, state: ElementState) {
-        let action = self.controls.fire(state.is_pressed());
+    fn click(&mut self, code: Option<u16>, state: ElementState) {
+        let actions = code.map(|code| self.controls.click(code, state.is_pressed()));
+        self.act(actions.into_iter().flatten());
+    }
+
+    fn wheel(&mut self, steps: f32) {
+        let action = self.controls.wheel(steps);
         self.act(action);
+    }
+
+    fn gesture(&mut self, gesture: &Gesture) {
+        match self.desktop.panels.dialogs.gesture(clock::now(), gesture) {
+            Some(Outcome::Send(event)) => {
+                if let (Event::Set(name, value), Some(saved)) = (&event, &mut self.saved) {
+                    saved.set(name, value);
+                }
+                self.app.event(clock::now(), event);
+            }
+            Some(Outcome::Quit) => self.quit = true,
+            None => {}
+        }
+        self.hand_over();
+    }
+
+    /// Gives the keys and the pointer to a dialog that has opened, or back to the game. Returns whether it did.
+    fn hand_over(&mut self) -> bool {
+        let dialogs = &self.desktop.panels.dialogs;
+        let mut actions = self.controls.follow(dialogs.is_open(), dialogs.menu.foreign);
+        // Someone who has gone to another window keeps their pointer.
+        actions.retain(|action| self.focused || *action != Action::TakePointer);
+        let changed = !actions.is_empty();
+        self.act(actions);
+        changed
+    }
+
+    /// Waits for the first picture, by when the app has heard the match's own values.
+    fn recall(&mut self) {
+        if self.desktop.has_variables
+            && self.desktop.display.is_some()
+            && !std::mem::replace(&mut self.recalled, true)
+        {
+            for (name, value) in self.saved.iter().flat_map(|saved| &saved.values) {
+                self.app.event(clock::now(), Event::Recall(name, value.clone()));
+            }
+        }
     }
 
     /// Takes the first of `modes` that the system grants.
@@ -149,14 +221,22 @@ impl Driver<'_> {
 
     fn update(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         self.woken.swap(false, Ordering::AcqRel);
-        match self.app.update(&mut DesktopScreen { desktop: &mut self.desktop, event_loop })? {
-            Next::Exit => event_loop.exit(),
-            Next::WakeAt(deadline) => {
-                let deadline =
-                    self.desktop.maintain(clock::now())?.map_or(deadline, |ours| ours.min(deadline));
-                event_loop.set_control_flow(ControlFlow::WaitUntil(clock::instant(deadline)));
-            }
+        let next = self.app.update(&mut DesktopScreen { desktop: &mut self.desktop, event_loop })?;
+        let (Next::WakeAt(deadline), false) = (next, self.quit) else {
+            event_loop.exit();
+            return Ok(());
+        };
+        self.recall();
+        // Until it is on screen, nothing says whether there is a window manager to ask.
+        if self.managed.is_some() || self.focused {
+            let (on, managed) = (self.desktop.full_screen, !self.is_bare());
+            self.desktop.display.iter_mut().for_each(|display| display.set_full_screen(on, managed));
         }
+        // The app must pass on the buttons that a dialog let go of.
+        let at_once = self.hand_over().then(clock::now);
+        let ours = self.desktop.maintain(event_loop, clock::now())?;
+        let deadline = ours.into_iter().chain(at_once).fold(deadline, Ord::min);
+        event_loop.set_control_flow(ControlFlow::WaitUntil(clock::instant(deadline)));
         Ok(())
     }
 }
@@ -193,13 +273,18 @@ impl ApplicationHandler for Driver<'_> {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
                 self.key(event.physical_key, event.state, Some(event.text.as_deref().unwrap_or_default()));
             }
-            WindowEvent::MouseInput { button: MouseButton::Left, state, .. } if !self.is_bare() => {
-                self.fire(state);
-                if state.is_pressed() && self.grab == CursorGrabMode::None {
-                    // Wayland and macOS can lock the pointer; X11 can only confine it.
-                    self.set_grab(&[CursorGrabMode::Locked, CursorGrabMode::Confined]);
-                }
+            WindowEvent::Ime(Ime::Commit(text)) => self.gesture(&Gesture::Text(text)),
+            WindowEvent::CursorMoved { position, .. } => {
+                self.gesture(&Gesture::Point(Some(vec2(position.x as f32, position.y as f32))));
             }
+            WindowEvent::CursorLeft { .. } => self.gesture(&Gesture::Point(None)),
+            WindowEvent::MouseInput { button, state, .. } if !self.is_bare() => {
+                self.click(MOUSE_BUTTONS.iter().find(|known| known.0 == button).map(|known| known.2), state);
+            }
+            WindowEvent::MouseWheel { delta, .. } if !self.is_bare() => self.wheel(match delta {
+                MouseScrollDelta::LineDelta(_, steps) => steps,
+                MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / PIXELS_PER_STEP,
+            }),
             _ => {}
         }
     }
@@ -216,7 +301,12 @@ impl ApplicationHandler for Driver<'_> {
                 };
                 self.act(action);
             }
-            DeviceEvent::Button { button: RAW_LEFT_BUTTON, state } if self.is_bare() => self.fire(state),
+            DeviceEvent::Button { button, state } if self.is_bare() => match button {
+                RAW_WHEEL_UP if state.is_pressed() => self.wheel(1.0),
+                RAW_WHEEL_DOWN if state.is_pressed() => self.wheel(-1.0),
+                _ => self
+                    .click(MOUSE_BUTTONS.iter().find(|known| known.1 == button).map(|known| known.2), state),
+            },
             DeviceEvent::Key(key) if self.is_bare() && !self.focused => {
                 self.key(key.physical_key, key.state, None)
             }
