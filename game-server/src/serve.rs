@@ -7,13 +7,14 @@ use std::thread::JoinHandle;
 
 use anyhow::{Context, Result};
 use farshot_legs::{EmulatedLeg, LegMonitor, LegName, PRIVATE, reachable};
-use farshot_netem::{LinkPair, Relay, Report};
+use farshot_netem::Report;
 use farshot_protocol::messages::{Hello, Reply, Request, Scenario};
 use farshot_protocol::snapshot::Slot;
 use farshot_protocol::variables::Assignments;
 use farshot_protocol::{clock, wire};
 use farshot_transport::quic::{Admission, Listener, ListenerEvent, Peer, PeerId, Refusal};
 use farshot_transport::{Identity, JoinLink, Role, Secret};
+use serde::Deserialize;
 
 use crate::operator::Validator;
 use crate::record::Event;
@@ -71,7 +72,8 @@ impl RunningServer {
                 port.context("The server takes four ports. Use one below 65533")?,
             ))
         };
-        let front = Relay::start(port(0)?, listener.local_addr(), LinkPair::default(), 0)?;
+        let operator_secret = Secret::random();
+        let desk = listen_for_operator(port(0)?, &identity, operator_secret, inputs.clone())?;
         let leg =
             |name, offset| EmulatedLeg::start(name, port(offset)?, listener.local_addr(), server.variables());
         let legs = [leg(LegName::CsGs, 1)?, leg(LegName::TcGs, 2)?, leg(LegName::LcGs, 3)?];
@@ -82,7 +84,10 @@ impl RunningServer {
             fingerprint: identity.fingerprint(),
         };
         let links = Links {
-            operator: link(Role::Operator, reachable(front.local_addr())?),
+            operator: JoinLink {
+                secret: operator_secret,
+                ..link(Role::Operator, reachable(desk.local_addr())?)
+            },
             stream: link(Role::Stream, legs[0].address()?),
             game: link(Role::Game, legs[2].address()?),
         };
@@ -97,7 +102,7 @@ impl RunningServer {
             peers: HashMap::new(),
         };
         let run = move || {
-            let _front = front;
+            let _desk = desk;
             driver.run(queue, listener, on_event)
         };
         Ok(Self {
@@ -110,9 +115,7 @@ impl RunningServer {
 
     /// As an operator's request over the network.
     pub fn operate(&self, request: Request) -> Reply {
-        let (reply, answer) = mpsc::sync_channel(1);
-        self.inputs.send(Input::Operate(request, reply)).ok();
-        answer.recv().unwrap_or_else(|_| Err("The server has stopped.".into()))
+        operate(&self.inputs, request)
     }
 
     /// What each leg's emulator has achieved since the last call.
@@ -140,6 +143,34 @@ impl Drop for RunningServer {
     fn drop(&mut self) {
         self.join();
     }
+}
+
+fn operate(inputs: &SyncSender<Input>, request: Request) -> Reply {
+    let (reply, answer) = mpsc::sync_channel(1);
+    inputs.send(Input::Operate(request, reply)).ok();
+    answer.recv().unwrap_or_else(|_| Err("The server has stopped.".into()))
+}
+
+fn read<'a, T: Deserialize<'a>>(hello: &'a [u8]) -> Result<T, Refusal> {
+    wire::decode(hello).map_err(|_| {
+        Refusal::Other("The server cannot read the request. Run the same build on both ends.".into())
+    })
+}
+
+/// A request is a hello, and its reply the welcome. No player can join here, round the emulated links.
+fn listen_for_operator(
+    address: SocketAddr,
+    identity: &Identity,
+    secret: Secret,
+    inputs: SyncSender<Input>,
+) -> Result<Listener> {
+    let admit = move |asked: Admission| {
+        if asked.role != Role::Operator || asked.secret != secret {
+            return Err(Refusal::WrongLink);
+        }
+        Ok(wire::encode(&operate(&inputs, read(&asked.hello)?)))
+    };
+    Ok(Listener::bind(address, identity, admit, drop)?)
 }
 
 fn listen(identity: &Identity, inputs: &SyncSender<Input>) -> Result<Listener> {
@@ -214,16 +245,9 @@ impl Driver {
     }
 
     fn admit(&mut self, asked: Admission) -> Result<Vec<u8>, Refusal> {
-        let unreadable = |_| {
-            Refusal::Other("The server could not read the request. Run the same build on both ends.".into())
-        };
         let holds = |link: &JoinLink| asked.role == link.role && asked.secret == link.secret;
-        if holds(&self.links.operator) {
-            let request: Request = wire::decode(&asked.hello).map_err(unreadable)?;
-            Ok(wire::encode(&self.operate(&request)))
-        } else if holds(&self.links.stream) || holds(&self.links.game) {
-            let hello: Hello = wire::decode(&asked.hello).map_err(unreadable)?;
-            self.seat(&hello, asked)
+        if holds(&self.links.stream) || holds(&self.links.game) {
+            self.seat(&read(&asked.hello)?, asked)
         } else {
             self.attach_direct(asked)
         }

@@ -55,7 +55,7 @@ fn a_port_in_use_is_named() {
     let address = taken.local_addr().unwrap();
     assert_says(
         &Stage::new().refuse(&format!("server --listen {address}")),
-        &format!("{address}: the port is in use"),
+        &format!("{address} is in use"),
     );
 }
 

@@ -47,7 +47,8 @@ fn mouse_keys_and_console_drive_the_game_with_and_without_the_stream() {
         stage.xdotool("keyup s key F2");
         variable_is(&stage, "cloudRtt", "off");
         stage.xdotool("key grave");
-        stage.xdotool("type rollback-threshold=120\n");
+        stage.xdotool("type rollback-threshold=120");
+        stage.xdotool("key Return");
         variable_is(&stage, "rollbackThreshold", "120ms");
         assert!(play.interrupt().contains("\nyou "));
         assert!(stage.refuse("get cloudRtt").contains("No match"));
