@@ -15,7 +15,8 @@ use crate::operator::ask;
 
 pub const KEYS: &str =
     "Click to take the mouse, Escape for the menu. WASD move, Space jump, Shift sprint, R reload, Tab scores
-F1 overlay, F2 next cloudRtt, ` or F3 console, V rewind view, F11 full screen, F12 screenshot";
+F1 overlay, F2 next cloudRtt, ` or F3 console, V rewind view, F11 full screen, F12 screenshot
+Another program gets all of these keys itself; Ctrl+Alt+M is then the menu";
 const HELP: &str =
     "NAME VALUE sets a variable, NAME prints it, get lists all, help NAME explains one, quit leaves";
 

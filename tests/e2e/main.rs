@@ -6,6 +6,7 @@ mod capture;
 mod errors;
 mod experiments;
 mod hosts;
+mod menu;
 mod rampage;
 mod reference;
 mod roles;

@@ -132,7 +132,10 @@ impl Screen for DesktopScreen<'_> {
                 none.insert(Display::open(self.event_loop, &desktop.title, layout.visible, desktop.vsync)?)
             }
         };
-        desktop.panels.dialogs.menu.foreign = is_foreign(layout);
+        let foreign = is_foreign(layout);
+        if !std::mem::replace(&mut desktop.panels.dialogs.menu.foreign, foreign) && foreign {
+            desktop.panels.notice(clock::now(), "Ctrl+Alt+M frees the mouse and opens the menu");
+        }
         display.present(&composition, layout.visible, &mut desktop.panels)?;
         (desktop.last_drawn, desktop.stale) = (clock::now(), false);
         Ok(desktop.last_drawn)

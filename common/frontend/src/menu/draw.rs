@@ -63,6 +63,7 @@ impl Menu {
         }
         let (note, colour) = match &self.complaint {
             Some(complaint) => (complaint.rsplit(": ").next().unwrap_or(complaint), Colour::ALARM),
+            None if self.foreign => ("The program has its own mouse and view settings", Colour::MUTED),
             None => ("Drag, use the arrows, or type a number and press Enter", Colour::MUTED),
         };
         sheet.write(Rect { y: buttons.y - BUTTON_HEIGHT, ..buttons }, note, Style::NOTE.coloured(colour));
