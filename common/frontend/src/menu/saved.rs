@@ -29,8 +29,8 @@ impl Saved {
             }
             ensure!(bytes.len() as u64 <= MOST_BYTES, "it is longer than {MOST_BYTES} bytes");
             // A byte order mark chooses UTF-16 in its place.
-            let text = encoding_rs::UTF_8.decode(&bytes).0;
-            let lines = (1..).zip(text.split_terminator('\n')).filter(|(_, line)| !line.trim().is_empty());
+            let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n");
+            let lines = (1..).zip(text.split(['\n', '\r'])).filter(|(_, line)| !line.trim().is_empty());
             lines.map(|(number, line)| parse(line).with_context(|| format!("line {number}"))).collect()
         };
         let advice = || format!("Cannot use the menu's choices in {}. Mend or delete it", path.display());

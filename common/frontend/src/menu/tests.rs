@@ -96,7 +96,8 @@ fn choices_come_back_from_their_file_even_after_notepad() {
     assert_eq!(Saved::load(path.clone()).unwrap().values, saved.values);
 
     let text = format!("\u{feff}{}", std::fs::read_to_string(&path).unwrap().replace('\n', "\r\n"));
-    for bytes in [text.encode_utf16().flat_map(u16::to_le_bytes).collect(), text.into_bytes()] {
+    let utf16 = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [utf16, text.replace('\n', "").into_bytes(), text.into_bytes()] {
         std::fs::write(&path, bytes).unwrap();
         assert_eq!(Saved::load(path.clone()).unwrap().values, saved.values);
     }
