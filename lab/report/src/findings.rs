@@ -1,0 +1,216 @@
+//! The findings in plain words. A difference is stated as one only if it passed Holm's correction.
+
+use std::collections::BTreeSet;
+
+use crate::analysis::{Analysis, Comparison, Family, Line, Outcome, PREDICTORS, SLOPE_STEP, Trend};
+use crate::statistics::{Estimate, Interval};
+use crate::study::{Measure, Study, UnitKind};
+use crate::words::{count, list, p_clause};
+
+/// A measure's name, and what was found of it.
+pub struct Finding {
+    pub subject: String,
+    pub sentences: Vec<String>,
+}
+
+/// Whose results these are, and how many.
+pub fn scope(study: &Study) -> String {
+    let valid: Vec<_> = study.rounds.iter().filter(|round| round.excluded.is_none()).collect();
+    if valid.is_empty() {
+        return "No valid round has been played yet, so there is nothing to report.".into();
+    }
+    let units: BTreeSet<_> = valid.iter().map(|round| round.unit).collect();
+    let conditions: BTreeSet<_> = valid.iter().map(|round| round.condition).collect();
+    let who = match (study.unit, study.simulated) {
+        (UnitKind::Repeat, true) => {
+            " These are bots' results, simulated in virtual time with no real video or network. They do not show how people play or what they feel."
+        }
+        (UnitKind::Repeat, false) => {
+            " These are bots' results, through the real stream. They do not show how people play or what they feel."
+        }
+        _ => "",
+    };
+    let of_all = if conditions.len() < study.conditions.len() {
+        format!("{} of ", conditions.len())
+    } else {
+        String::new()
+    };
+    let rehearsal = study
+        .rehearsal
+        .as_ref()
+        .map(|changes| format!(" This was a rehearsal, with {changes}."))
+        .unwrap_or_default();
+    format!(
+        "{} from {}, in {of_all}{}.{who}{rehearsal}",
+        count(valid.len(), "valid round"),
+        study.units(units.len()),
+        count(study.conditions.len(), "condition"),
+    )
+}
+
+pub fn findings(study: &Study, analysis: &Analysis) -> Vec<Finding> {
+    let mut findings: Vec<_> = (analysis.outcomes.iter())
+        .map(|outcome| Finding {
+            subject: outcome.measure.name.clone(),
+            sentences: sentences(study, outcome),
+        })
+        .filter(|finding| !finding.sentences.is_empty())
+        .collect();
+    if study.excluded() > 0 {
+        findings.push(Finding { subject: "Exclusions".into(), sentences: vec![exclusions(study, analysis)] });
+    }
+    findings
+}
+
+pub fn exclusions(study: &Study, analysis: &Analysis) -> String {
+    let was = if study.excluded() == 1 { "was" } else { "were" };
+    let effect = match analysis.changes.len() {
+        0 => "changes no finding".into(),
+        changed => format!("changes the result of {}", count(changed, "test")),
+    };
+    format!(
+        "{} of {} {was} excluded. Including those that were played to the end {effect}.",
+        study.excluded(),
+        count(study.rounds.len(), "attempt")
+    )
+}
+
+fn sentences(study: &Study, outcome: &Outcome) -> Vec<String> {
+    let measure = outcome.measure;
+    let (mut sentences, mut undetected) = (Vec::new(), Vec::new());
+    for overall in outcome.families.iter().filter(|family| family.within.is_none()) {
+        let apart = outcome
+            .families
+            .iter()
+            .filter(|family| family.factor == overall.factor && family.within.is_some());
+        let found = difference(study, measure, overall)
+            .or_else(|| apart.clone().find_map(|family| difference(study, measure, family)));
+        match found.or_else(|| untested(study, measure, overall)) {
+            Some(sentence) => sentences.push(sentence),
+            None => undetected.push(format!("difference by {}", study.factors[overall.factor].name)),
+        }
+        sentences.extend(apart.filter_map(|family| reversal(study, family)));
+    }
+    for trend in &outcome.trends {
+        match slope(study, measure, trend) {
+            Some(sentence) => sentences.push(sentence),
+            None if trend.lines.iter().any(|line| line.holm.is_some()) => {
+                undetected.push(format!("trend with {}", PREDICTORS[trend.predictor].name));
+            }
+            None => {}
+        }
+    }
+    if !undetected.is_empty() {
+        sentences.push(format!("The tests detected no {}.", undetected.join(", and no ")));
+    }
+    sentences
+}
+
+fn largest<'a>(comparisons: impl Iterator<Item = &'a Comparison>) -> Option<&'a Comparison> {
+    comparisons.reduce(
+        |best, next| if next.difference.value.abs() > best.difference.value.abs() { next } else { best },
+    )
+}
+
+/// "80% for frame against 40% for off", the higher first.
+fn contrast(study: &Study, measure: &Measure, family: &Family, comparison: &Comparison) -> String {
+    let side = |side: usize| {
+        format!(
+            "{} for “{}”",
+            measure.amount(comparison.means[side]),
+            study.factors[family.factor].levels[comparison.levels[side]]
+        )
+    };
+    let higher = usize::from(comparison.difference.value > 0.0);
+    format!("{} against {}", side(higher), side(1 - higher))
+}
+
+/// The size of a tested estimate, whichever its sign, with the evidence for it.
+fn size(measure: &Measure, estimate: &Estimate, holm: Option<f64>) -> Option<(String, String)> {
+    let (low, high) = estimate.interval.bounds()?;
+    let (low, high) = if estimate.value < 0.0 { (-high, -low) } else { (low, high) };
+    let evidence =
+        format!("95% interval {} to {}, Holm {}", measure.number(low), measure.number(high), p_clause(holm?));
+    Some((measure.change(estimate.value.abs()), evidence))
+}
+
+fn difference(study: &Study, measure: &Measure, family: &Family) -> Option<String> {
+    let found = family.comparisons.iter().filter(|comparison| comparison.finding().is_some());
+    let best = largest(found.clone())?;
+    let (amount, evidence) = size(measure, &best.difference, best.holm)?;
+    let place = family.place(study, best);
+    let extent = match family.comparisons.len() {
+        1 => format!("{place}:"),
+        all => format!(" in {} of {all} comparisons, most of all{place}:", found.count()),
+    };
+    Some(format!(
+        "It differed by {}{extent} {}, a gap of {amount} ({evidence}).",
+        study.factors[family.factor].name,
+        contrast(study, measure, family, best),
+    ))
+}
+
+/// Where the widest gap could not be tested, to say only that nothing was detected would mislead.
+fn untested(study: &Study, measure: &Measure, family: &Family) -> Option<String> {
+    let best = largest(family.comparisons.iter()).filter(|best| best.holm.is_none())?;
+    let name = &study.factors[family.factor].name;
+    if measure.number(best.difference.value) == measure.number(0.0) {
+        return Some(format!("Its mean was the same at each level of {name} that was compared."));
+    }
+    let noun = study.unit.noun();
+    let reason = match (best.difference.interval, best.paired) {
+        (Interval::NoSpread, _) => {
+            format!("every {noun} gave the same gap, which leaves no spread to test it by")
+        }
+        (_, true) => format!("only one {noun} has both"),
+        (_, false) => format!("a group has only one {noun}"),
+    };
+    Some(format!(
+        "The widest gap by {name} was {}. It is not tested: {reason}.",
+        contrast(study, measure, family, best)
+    ))
+}
+
+/// Two levels of which each was found to be the higher somewhere, which an overall mean hides.
+fn reversal(study: &Study, family: &Family) -> Option<String> {
+    let going = |rose| family.comparisons.iter().filter(move |comparison| comparison.finding() == Some(rose));
+    let smaller = |(up, down): &(&Comparison, &Comparison)| up.difference.value.min(-down.difference.value);
+    let (up, down) = going(true)
+        .flat_map(|up| going(false).filter(|down| down.levels == up.levels).map(move |down| (up, down)))
+        .max_by(|a, b| smaller(a).total_cmp(&smaller(b)))?;
+    let factor = &study.factors[family.factor];
+    let [first, second] = up.levels.map(|level| &factor.levels[level]);
+    Some(format!(
+        "The order by {} depends on {}: “{second}” was above “{first}”{}, and below it{}.",
+        factor.name,
+        study.factors[family.within?].name,
+        family.place(study, up),
+        family.place(study, down),
+    ))
+}
+
+fn slope(study: &Study, measure: &Measure, trend: &Trend) -> Option<String> {
+    let going = |rose| trend.lines.iter().filter(move |line| line.finding() == Some(rose));
+    let steepest: &Line =
+        going(true).chain(going(false)).max_by(|a, b| a.slope.value.abs().total_cmp(&b.slope.value.abs()))?;
+    let (amount, evidence) = size(measure, &steepest.slope, steepest.holm)?;
+    let predictor = &PREDICTORS[trend.predictor];
+    let rate = format!("{amount} for each {SLOPE_STEP} {} ({evidence})", predictor.unit);
+    let verb = |rose| if rose { "rose" } else { "fell" };
+    let (went, place) = (verb(steepest.slope.value > 0.0), trend.place(study, steepest));
+    let Some(factor) = trend.split.filter(|_| trend.lines.len() > 1) else {
+        return Some(format!("It {went} as {} grew{place}, by {rate}.", predictor.name));
+    };
+    let tallies: Vec<_> = [false, true]
+        .into_iter()
+        .filter(|&rose| going(rose).next().is_some())
+        .map(|rose| format!("{} at {}", verb(rose), going(rose).count()))
+        .collect();
+    Some(format!(
+        "As {} grew, it {} of the {} levels of {}. The steepest of them was{place}, where it {went} by {rate}.",
+        predictor.name,
+        list(&tallies),
+        trend.lines.len(),
+        study.factors[factor].name,
+    ))
+}
