@@ -31,6 +31,9 @@ const LIMITED_FOR: Duration = Duration::from_secs(10);
 const EARLY_QUEUE: Duration = Duration::from_millis(4);
 /// With the target this close to what filled the link before, twice that queue needs no word from GCC.
 const NEAR_CAPACITY: Range<f64> = 0.9..TARGET_BEYOND;
+/// A short queue says nothing of a target this far under what a long one has shown the link to carry. A link
+/// that delivers in slots makes such queues at any rate, as its slots drift against the frames.
+const WELL_WITHIN: f64 = 0.8;
 /// With more noise than this, a short queue and a busy bottleneck cannot be told from jitter.
 const CALM_NOISE: Duration = Duration::from_millis(4);
 /// How long a high, level floor is watched, before a trial at a lower rate and again during it.
@@ -60,6 +63,8 @@ pub(super) struct RateControl {
 
     /// What the link carried when it was last full.
     capacity: f64,
+    /// What it carried when a long queue last grew.
+    proven: f64,
     /// The target from before a trial, to return to if the floor does not answer to a lower rate.
     before_trial: Option<f64>,
 }
@@ -79,6 +84,7 @@ impl RateControl {
             last_congested: None,
 
             capacity: ceiling,
+            proven: 0.0,
             before_trial: None,
         }
     }
@@ -117,7 +123,10 @@ impl RateControl {
         }
 
         match queue {
-            Queue::Growing => self.back_off(now, self.queue.capacity()),
+            Queue::Growing => {
+                self.back_off(now, self.queue.capacity());
+                self.proven = self.capacity;
+            }
             Queue::Level(lasted) if lasted > patience && is_settled => self.try_lower_rate(now),
             Queue::Level(_) => {}
             Queue::Absent if self.queue.standing() <= self.early_queue() => self.before_trial = None,
@@ -150,6 +159,7 @@ impl RateControl {
         let is_growing = self.trend.usage() == Usage::Over;
         let is_near_capacity = (NEAR_CAPACITY).contains(&(self.target() / self.capacity));
         self.is_calm()
+            && self.target() > WELL_WITHIN * self.proven
             && (self.is_limited(now) || self.target() < self.ceiling)
             && (is_growing || is_near_capacity && self.queue.standing() > 2 * self.early_queue())
     }

@@ -32,6 +32,18 @@ fn after_a_drop_to_a_quarter_latency_is_back_in_two_seconds_and_the_rate_recover
 }
 
 #[test]
+fn a_slow_link_that_delivers_in_slots_is_still_used() {
+    // One chance every 16 ms is 752 kbit/s, and drifts against the frames.
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "16\n").unwrap();
+    let mut pair = Pair::new("delay 25ms");
+    pair.set_down(&format!("capacity \"{}\" delay 25ms", file.path().display()));
+    pair.run(3.0);
+    let run = pair.run(30.0).shown("quarter, in slots");
+    assert!(run.frames.per_second > 58.0 && run.frames.median <= 25.0 + 30.0 && run.wire_kbit > 0.65 * 750.0);
+}
+
+#[test]
 fn a_shallow_buffer_slows_the_stream_through_loss() {
     let mut pair = Pair::new("none");
     pair.set_down("rate 750kbit limit 10");
