@@ -16,6 +16,8 @@ pub const fn rgb(red: u8, green: u8, blue: u8) -> Colour {
 pub const CLEAR: Colour = Vec4::ZERO;
 pub const BLACK: Colour = rgb(0, 0, 0);
 pub const WHITE: Colour = rgb(255, 255, 255);
+/// Of the crosshair and the aim line, while a shot would hit. Red would be lost on the robots.
+pub const ON_TARGET: Colour = rgb(40, 255, 110);
 
 /// A corner of something textured.
 #[repr(C)]
@@ -69,11 +71,13 @@ impl Placement {
 }
 
 /// How a draw treats its vertices. Greater depths are nearer.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Style {
     Tiled,
     Ground,
     Sky,
+    /// Unlit, and replacing what is behind it.
+    Opaque,
     /// Blended, and hiding whatever is later drawn behind it.
     Solid,
     /// Blended, leaving depth alone.
@@ -83,12 +87,20 @@ pub enum Style {
 }
 
 impl Style {
-    /// In the order of their numbers.
-    pub const ALL: [Self; 6] = [Self::Tiled, Self::Ground, Self::Sky, Self::Solid, Self::Effect, Self::Text];
+    pub const ALL: [Self; 7] =
+        [Self::Tiled, Self::Ground, Self::Sky, Self::Opaque, Self::Solid, Self::Effect, Self::Text];
 
     /// Whether it draws [`Drawing::flats`] rather than [`Drawing::surfaces`].
     pub fn is_flat(self) -> bool {
+        self == Self::Opaque || self.blends()
+    }
+
+    pub fn blends(self) -> bool {
         matches!(self, Self::Solid | Self::Effect | Self::Text)
+    }
+
+    pub fn writes_depth(self) -> bool {
+        matches!(self, Self::Tiled | Self::Ground | Self::Opaque | Self::Solid)
     }
 }
 
@@ -130,6 +142,13 @@ impl Drawing {
         paint(&mut self.flats);
         start..self.flats.len() as u32
     }
+
+    /// The range of the surface vertices that `paint` adds.
+    pub fn record_surfaces(&mut self, paint: impl FnOnce(&mut Vec<SurfaceVertex>)) -> Range<u32> {
+        let start = self.surfaces.len() as u32;
+        paint(&mut self.surfaces);
+        start..self.surfaces.len() as u32
+    }
 }
 
 pub fn push_quad<V: Copy>(vertices: &mut Vec<V>, [a, b, c, d]: [V; 4]) {
@@ -163,12 +182,13 @@ pub struct Side {
 }
 
 impl Side {
+    pub const TOP: Self = Self { normal: Vec3::Y, right: Vec3::X, down: Vec3::Z };
     pub const ALL: [Self; 6] = [
         Self { normal: Vec3::NEG_Z, right: Vec3::NEG_X, down: Vec3::NEG_Y },
         Self { normal: Vec3::Z, right: Vec3::X, down: Vec3::NEG_Y },
         Self { normal: Vec3::NEG_X, right: Vec3::Z, down: Vec3::NEG_Y },
         Self { normal: Vec3::X, right: Vec3::NEG_Z, down: Vec3::NEG_Y },
-        Self { normal: Vec3::Y, right: Vec3::X, down: Vec3::Z },
+        Self::TOP,
         Self { normal: Vec3::NEG_Y, right: Vec3::X, down: Vec3::NEG_Z },
     ];
 

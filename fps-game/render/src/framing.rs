@@ -46,3 +46,8 @@ impl Framing {
         Size::new(self.visible.width + 2 * self.margin(), self.visible.height + 2 * self.margin())
     }
 }
+
+/// How many blocks of `side` pixels cover `size` from its top left. The last may hang over the edge.
+pub(crate) fn in_blocks(size: Size, side: u32) -> Size {
+    Size::new(size.width.div_ceil(side), size.height.div_ceil(side))
+}

@@ -1,14 +1,14 @@
 //! From a scene to a picture.
 
 use farshot_protocol::picture::{Aim, Layout, Pixels};
-use farshot_world::map::Map;
+use farshot_world::map::{Map, PlacedRoom};
 use farshot_world::pose::{Figure, Pose};
 use farshot_world::scene::{Actor, Camera, HeldWeapon, Scene};
 use fontdue::{Font, FontSettings};
 use glam::Vec3;
 
 use crate::drawing::Drawing;
-use crate::gpu::Gpu;
+use crate::gpu::{Finish, Gpu, QUALITIES};
 use crate::level;
 use crate::overlay::{Arrangement, Glyphs};
 use crate::world::{View, World};
@@ -46,7 +46,9 @@ impl Renderer {
             arrangement: Arrangement::new(framing),
             drawing: Drawing::default(),
         };
-        renderer.render(&rehearsal(), framing)?;
+        for (textures, pixel_filter) in QUALITIES.into_iter().zip([2, 1, 1]) {
+            renderer.render(&Scene { textures, pixel_filter, ..rehearsal(map) }, framing)?;
+        }
         Ok(renderer)
     }
 
@@ -59,15 +61,22 @@ impl Renderer {
         if framing != self.arrangement.framing {
             self.arrangement = Arrangement::new(framing.checked()?);
         }
-        let view = View::new(&scene.camera, framing);
+        let block = scene.pixel_filter.clamp(1, Framing::SMALLEST.height);
+        let view = View::new(&scene.camera, framing, block);
         self.drawing.clear();
         self.world.draw(scene, &view, self.arrangement.muzzle(scene), &mut self.drawing);
         let sprites = self.arrangement.draw(scene, view.focal, &mut self.glyphs, &mut self.drawing);
         for glyph in self.glyphs.finish_frame() {
             self.gpu.add_glyph(&glyph);
         }
+        let finish = Finish {
+            picture: self.arrangement.picture,
+            world: framing.world(),
+            textures: scene.textures,
+            block,
+        };
         Ok(Frame {
-            pixels: self.gpu.draw(&self.drawing, self.arrangement.picture, framing.world())?,
+            pixels: self.gpu.draw(&self.drawing, finish)?,
             layout: Layout { visible: framing.visible, margin: framing.margin(), focal: view.focal, sprites },
         })
     }
@@ -75,12 +84,21 @@ impl Renderer {
 
 /// A scene that uses every pipeline. A software driver compiles each when it first draws with it, which would
 /// otherwise stall a frame in the middle of a match.
-fn rehearsal() -> Scene {
+fn rehearsal(map: &Map) -> Scene {
     let aim = Aim::default();
-    let pose = Pose { figure: Figure::Player, feet: Vec3::NEG_Z * 8.0, aim, stride: 0.0, pace: 0.0 };
+    let pose = |figure, x| Pose { figure, feet: Vec3::new(x, 0.0, -8.0), aim, stride: 0.0, pace: 0.0 };
+    let template = map.rooms.as_ref().map(|rooms| rooms.templates[0].clone());
+    let room = template.map(|template| PlacedRoom {
+        id: 0,
+        template,
+        origin: Vec3::ZERO,
+        quarter_turns: 0,
+        open: 0,
+    });
     Scene {
-        actors: vec![Actor::new(pose, 0)],
+        rooms: room.into_iter().collect(),
+        actors: vec![Actor::new(pose(Figure::Player, -1.0), 0), Actor::new(pose(Figure::Board, 1.0), 1)],
         weapon: Some(HeldWeapon { since_fired: None, reloading: None, stride: 0.0, pace: 0.0 }),
-        ..Scene::new(Camera::first_person(Vec3::new(0.0, 1.5, -4.0), aim, 2.0))
+        ..Scene::new(Camera::first_person(Vec3::new(0.0, 1.5, 0.0), aim, 2.0))
     }
 }

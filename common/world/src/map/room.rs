@@ -27,7 +27,7 @@ pub struct Room {
     pub name: String,
     /// From the origin to the inner faces of the walls, along X and along Z.
     pub half_size: Vec2,
-    /// The floor, the walls with every doorway open, and the cover. The floor's top is y = 0.
+    /// The floor, then the walls with every doorway open, then the cover. The floor's top is y = 0.
     pub blocks: Vec<Block>,
     /// From two to eight.
     pub doorways: Vec<Doorway>,

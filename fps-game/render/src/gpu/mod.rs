@@ -1,23 +1,42 @@
 //! Everything that touches wgpu: it takes a [`Drawing`] and gives pixels.
 
+mod blocks;
 mod pipelines;
 mod target;
 mod textures;
 
+use std::ops::Range;
 use std::sync::{Arc, mpsc};
 
 use farshot_protocol::picture::{Pixels, Size};
+use farshot_protocol::variables::TextureQuality;
 
+use self::blocks::Blocks;
 use self::pipelines::Pipelines;
 use self::target::Target;
 use self::textures::Textures;
 use crate::Error;
 use crate::drawing::Drawing;
+use crate::framing::in_blocks;
 use crate::level::Images;
 use crate::overlay::NewGlyph;
 
 /// The world takes the depths below this, and the overlay those above.
 const DEPTH_SPLIT: f32 = 0.5;
+
+pub const QUALITIES: [TextureQuality; 3] =
+    [TextureQuality::Low, TextureQuality::Medium, TextureQuality::High];
+
+/// How a drawing becomes a picture.
+#[derive(Clone, Copy)]
+pub struct Finish {
+    pub picture: Size,
+    /// The top of the picture.
+    pub world: Size,
+    pub textures: TextureQuality,
+    /// The side in pixels of the blocks that the world is drawn in.
+    pub block: u32,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AdapterInfo {
@@ -60,6 +79,7 @@ pub struct Gpu {
     /// A frame's placements, surfaces and flats, one after another.
     vertices: wgpu::Buffer,
     target: Option<Target>,
+    blocks: Option<Blocks>,
 }
 
 impl Gpu {
@@ -85,6 +105,7 @@ impl Gpu {
             textures,
             vertices: vertex_buffer(&device, 1 << 19),
             target: None,
+            blocks: None,
             device,
             queue,
         })
@@ -94,31 +115,53 @@ impl Gpu {
         self.textures.add_glyph(&self.queue, glyph);
     }
 
-    /// Draws a `picture` whose top is the `world`, and waits for its pixels.
-    pub fn draw(&mut self, drawing: &Drawing, picture: Size, world: Size) -> Result<Pixels<'_>, Error> {
+    /// Draws a picture and waits for its pixels.
+    pub fn draw(&mut self, drawing: &Drawing, finish: Finish) -> Result<Pixels<'_>, Error> {
+        let Finish { picture, world, textures, block } = finish;
         let [placements, surfaces, flats] = self.upload(drawing);
-        self.target.take_if(|target| target.size != picture);
+        self.target.take_if(|target| target.picture.size != picture);
         let target = self.target.get_or_insert_with(|| Target::new(&self.device, picture, self.samples));
+        let issue = |pass: &mut wgpu::RenderPass, draws: Range<usize>| {
+            pass.set_bind_group(0, self.textures.group(textures), &[]);
+            pass.set_vertex_buffer(1, self.vertices.slice(placements..));
+            let mut style = None;
+            for (draw, placement) in drawing.draws[draws.clone()].iter().zip(draws.start as u32..) {
+                if style.replace(draw.style) != Some(draw.style) {
+                    pass.set_pipeline(self.pipelines.of(draw.style, textures));
+                    let start = if draw.style.is_flat() { flats } else { surfaces };
+                    pass.set_vertex_buffer(0, self.vertices.slice(start..));
+                }
+                if let Some(clip) = draw.clip {
+                    pass.set_scissor_rect(
+                        clip.x.into(),
+                        clip.y.into(),
+                        clip.width.into(),
+                        clip.height.into(),
+                    );
+                }
+                pass.draw(draw.vertices.clone(), placement..placement + 1);
+            }
+        };
+        let overlay = drawing.draws.partition_point(|draw| draw.clip.is_none());
 
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        let mut pass = target.begin(&mut encoder);
-        pass.set_bind_group(0, &self.textures.group, &[]);
-        pass.set_vertex_buffer(1, self.vertices.slice(placements..));
+        let small = in_blocks(world, block);
+        self.blocks.take_if(|blocks| blocks.small.size != small);
+        if block > 1 {
+            let blocks = self
+                .blocks
+                .get_or_insert_with(|| Blocks::new(&self.device, &self.pipelines, small, self.samples));
+            issue(&mut blocks.small.begin(&mut encoder), 0..overlay);
+        }
+        let mut pass = target.picture.begin(&mut encoder);
         pass.set_viewport(0.0, 0.0, world.width as f32, world.height as f32, 0.0, DEPTH_SPLIT);
         pass.set_scissor_rect(0, 0, world.width, world.height);
-        let mut style = None;
-        for (draw, placement) in drawing.draws.iter().zip(0..) {
-            if style.replace(draw.style) != Some(draw.style) {
-                pass.set_pipeline(self.pipelines.of(draw.style));
-                let start = if draw.style.is_flat() { flats } else { surfaces };
-                pass.set_vertex_buffer(0, self.vertices.slice(start..));
-            }
-            if let Some(clip) = draw.clip {
-                pass.set_viewport(0.0, 0.0, picture.width as f32, picture.height as f32, DEPTH_SPLIT, 1.0);
-                pass.set_scissor_rect(clip.x.into(), clip.y.into(), clip.width.into(), clip.height.into());
-            }
-            pass.draw(draw.vertices.clone(), placement..placement + 1);
+        match &self.blocks {
+            Some(blocks) => blocks.enlarge(&mut pass, &self.pipelines, block),
+            None => issue(&mut pass, 0..overlay),
         }
+        pass.set_viewport(0.0, 0.0, picture.width as f32, picture.height as f32, DEPTH_SPLIT, 1.0);
+        issue(&mut pass, overlay..drawing.draws.len());
         drop(pass);
         let pixels = target.read(&self.device, &self.queue, encoder);
         self.failure.try_recv().map_or(pixels, |error| Err(Error::device(error)))

@@ -1,10 +1,12 @@
 // A software rasteriser spends most of a frame gathering texels, so no pixel samples more than one texture.
-// Colours stay in display space, since converting to and from sRGB costs nearly as much again.
+// Colours stay in display space, since converting to and from sRGB costs nearly as much again. It also pays
+// for every value that a vertex hands on, so each style hands on only its own.
 
 @group(0) @binding(0) var tiles: texture_2d_array<f32>;
 @group(0) @binding(1) var tile_sampler: sampler;
 @group(0) @binding(2) var light_map: texture_2d<f32>;
 @group(0) @binding(3) var glyphs: texture_2d<f32>;
+@group(0) @binding(4) var small_world: texture_2d<f32>;
 
 // The brightness that a full value in the ground's light map stands for, as in level/light.rs.
 const BRIGHTEST = 1.25;
@@ -24,34 +26,31 @@ struct Placement {
     @location(9) matte: f32,
 }
 
-fn place(placement: Placement, position: vec3f) -> vec4f {
-    return mat4x4f(placement.x, placement.y, placement.z, placement.w) * vec4f(position, 1.0);
-}
-
-struct Surface {
-    @builtin(position) position: vec4f,
-    @location(0) at: vec2f,
-    @location(1) light: f32,
-    @location(2) slab: vec2f,
-    // The tint, then the tile's number.
-    @location(3) @interpolate(flat) paint: vec4f,
-}
-
-@vertex
-fn surface_vertex(
+struct SurfaceVertex {
     @location(0) position: vec3f,
     @location(1) at: vec2f,
     @location(2) light: f32,
     @location(3) tint: vec3f,
     @location(4) tile: u32,
-    placement: Placement,
-) -> Surface {
-    return Surface(place(placement, position), at, light, position.xz * SLABS_PER_METRE, vec4f(tint, f32(tile)));
+}
+
+struct FlatVertex {
+    @location(0) position: vec3f,
+    @location(1) glyph_at: vec2f,
+    @location(2) colour: vec4f,
+}
+
+fn place(placement: Placement, position: vec3f) -> vec4f {
+    return mat4x4f(placement.x, placement.y, placement.z, placement.w) * vec4f(position, 1.0);
 }
 
 // Bright places are in the warm sun, and dim ones under the blue sky.
 fn daylight(brightness: f32) -> vec3f {
     return brightness * (1.0 + (brightness - 0.92) * vec3f(0.18, 0.0, -0.38));
+}
+
+fn painted(texel: vec4f, tint: vec3f, light: f32) -> vec4f {
+    return vec4f(texel.rgb * mix(vec3f(1.0), tint, texel.a) * daylight(light), 1.0);
 }
 
 // Each texel holds the values at its four corners, so that one read interpolates.
@@ -62,52 +61,131 @@ fn baked(at: vec2f) -> f32 {
     return mix(rows.x, rows.y, within.y);
 }
 
-@fragment
-fn tiled_fragment(surface: Surface) -> @location(0) vec4f {
-    let tile = textureSample(tiles, tile_sampler, surface.at, i32(surface.paint.w));
-    return vec4f(tile.rgb * mix(vec3f(1.0), surface.paint.rgb, tile.a) * daylight(surface.light), 1.0);
-}
-
-@fragment
-fn ground_fragment(surface: Surface) -> @location(0) vec4f {
-    let to_joint = 0.5 - abs(fract(surface.slab) - 0.5);
-    // A joint is spread over at least a pixel and fades as it is, so distant ones do not shimmer.
-    let sharpness = 1.0 / max(fwidth(surface.slab), vec2f(0.001));
-    let joint = saturate((JOINT_WIDTH / 2.0 - to_joint) * sharpness + 0.7) * saturate(JOINT_WIDTH * sharpness);
-    let tone = 1.04 - 0.09 * fract(dot(floor(surface.slab), vec2f(0.618, 0.29)));
-    let paving = tone - 0.34 * max(joint.x, joint.y);
-    return vec4f(PAVING * paving * daylight(baked(surface.at) * BRIGHTEST), 1.0);
-}
-
-@fragment
-fn sky_fragment(surface: Surface) -> @location(0) vec4f {
-    let low = surface.light;
-    return vec4f(mix(mix(ZENITH, HORIZON, low * low * low), CLOUD, baked(surface.at)), 1.0);
-}
-
-struct Flat {
+struct Tiled {
     @builtin(position) position: vec4f,
-    @location(0) @interpolate(linear) glyph_at: vec2f,
-    // In perspective, the near end of a line would take all of its colour.
-    @location(1) @interpolate(linear) colour: vec4f,
+    // The place in the tile, then the light.
+    @location(0) at: vec3f,
+    // The tint, then the tile's number.
+    @location(1) @interpolate(flat) paint: vec4f,
 }
 
 @vertex
-fn flat_vertex(
-    @location(0) position: vec3f,
-    @location(1) glyph_at: vec2f,
-    @location(2) colour: vec4f,
-    placement: Placement,
-) -> Flat {
-    return Flat(place(placement, position), glyph_at, mix(colour, colour.aaaa, placement.matte));
+fn tiled_vertex(vertex: SurfaceVertex, placement: Placement) -> Tiled {
+    let paint = vec4f(vertex.tint, f32(vertex.tile));
+    return Tiled(place(placement, vertex.position), vec3f(vertex.at, vertex.light), paint);
 }
 
 @fragment
-fn plain_fragment(shape: Flat) -> @location(0) vec4f {
-    return shape.colour;
+fn tiled_fragment(@location(0) at: vec3f, @location(1) @interpolate(flat) paint: vec4f) -> @location(0) vec4f {
+    return painted(textureSample(tiles, tile_sampler, at.xy, i32(paint.w)), paint.rgb, at.z);
+}
+
+struct Surface {
+    @builtin(position) position: vec4f,
+    @location(0) values: vec4f,
+}
+
+// A tile's smallest copy is its mean colour.
+@vertex
+fn untextured_vertex(vertex: SurfaceVertex, placement: Placement) -> Surface {
+    let mean = textureLoad(tiles, vec2u(0), vertex.tile, textureNumLevels(tiles) - 1);
+    return Surface(place(placement, vertex.position), painted(mean, vertex.tint, vertex.light));
 }
 
 @fragment
-fn text_fragment(shape: Flat) -> @location(0) vec4f {
-    return shape.colour * textureLoad(glyphs, vec2i(shape.glyph_at), 0).r;
+fn untextured_fragment(@location(0) colour: vec4f) -> @location(0) vec4f {
+    return colour;
+}
+
+// Hands on the place in the light map, then the place in slabs.
+@vertex
+fn ground_vertex(vertex: SurfaceVertex, placement: Placement) -> Surface {
+    return Surface(place(placement, vertex.position), vec4f(vertex.at, vertex.position.xz * SLABS_PER_METRE));
+}
+
+fn paving(at: vec2f, tone: f32) -> vec4f {
+    return vec4f(PAVING * tone * daylight(baked(at) * BRIGHTEST), 1.0);
+}
+
+fn slab_tone(slab: vec2f) -> f32 {
+    return 1.04 - 0.09 * fract(dot(floor(slab), vec2f(0.618, 0.29)));
+}
+
+@fragment
+fn bare_ground_fragment(@location(0) at: vec4f) -> @location(0) vec4f {
+    return paving(at.xy, 1.0);
+}
+
+@fragment
+fn slab_ground_fragment(@location(0) at: vec4f) -> @location(0) vec4f {
+    return paving(at.xy, slab_tone(at.zw));
+}
+
+@fragment
+fn jointed_ground_fragment(@location(0) at: vec4f) -> @location(0) vec4f {
+    let to_joint = 0.5 - abs(fract(at.zw) - 0.5);
+    // A joint is spread over at least a pixel and fades as it is, so distant ones do not shimmer.
+    let sharpness = 1.0 / max(fwidth(at.zw), vec2f(0.001));
+    let joint = saturate((JOINT_WIDTH / 2.0 - to_joint) * sharpness + 0.7) * saturate(JOINT_WIDTH * sharpness);
+    return paving(at.xy, slab_tone(at.zw) - 0.34 * max(joint.x, joint.y));
+}
+
+// Hands on the place in the light map, then how near the horizon it is.
+@vertex
+fn sky_vertex(vertex: SurfaceVertex, placement: Placement) -> Surface {
+    return Surface(place(placement, vertex.position), vec4f(vertex.at, vertex.light, 0.0));
+}
+
+@fragment
+fn sky_fragment(@location(0) at: vec4f) -> @location(0) vec4f {
+    return vec4f(mix(mix(ZENITH, HORIZON, at.z * at.z * at.z), CLOUD, baked(at.xy)), 1.0);
+}
+
+struct Plain {
+    @builtin(position) position: vec4f,
+    // In perspective, the near end of a line would take all of its colour.
+    @location(0) @interpolate(linear) colour: vec4f,
+}
+
+@vertex
+fn plain_vertex(vertex: FlatVertex, placement: Placement) -> Plain {
+    return Plain(place(placement, vertex.position), mix(vertex.colour, vertex.colour.aaaa, placement.matte));
+}
+
+@fragment
+fn plain_fragment(@location(0) @interpolate(linear) colour: vec4f) -> @location(0) vec4f {
+    return colour;
+}
+
+struct Text {
+    @builtin(position) position: vec4f,
+    @location(0) @interpolate(linear) glyph_at: vec2f,
+    @location(1) @interpolate(flat) colour: vec4f,
+}
+
+@vertex
+fn text_vertex(vertex: FlatVertex, placement: Placement) -> Text {
+    return Text(place(placement, vertex.position), vertex.glyph_at, vertex.colour);
+}
+
+@fragment
+fn text_fragment(text: Text) -> @location(0) vec4f {
+    return text.colour * textureLoad(glyphs, vec2i(text.glyph_at), 0).r;
+}
+
+struct Enlarged {
+    @builtin(position) position: vec4f,
+    @location(0) @interpolate(flat) blocks_per_pixel: f32,
+}
+
+// The three vertices from 3n make a triangle that covers the viewport with blocks of n pixels.
+@vertex
+fn enlarge_vertex(@builtin(vertex_index) index: u32) -> Enlarged {
+    let corner = select(vec2f(-1.0), vec2f(3.0), vec2u(index % 3) == vec2u(1, 2));
+    return Enlarged(vec4f(corner, 0.0, 1.0), 1.0 / f32(index / 3));
+}
+
+@fragment
+fn enlarge_fragment(pixel: Enlarged) -> @location(0) vec4f {
+    return textureLoad(small_world, vec2i(pixel.position.xy * pixel.blocks_per_pixel), 0);
 }

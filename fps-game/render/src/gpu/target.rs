@@ -9,19 +9,25 @@ use crate::Error;
 pub const COLOUR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-pub struct Target {
+/// What a pass draws on.
+pub struct Attachments {
     pub size: Size,
-    colour: wgpu::TextureView,
+    pub colour: wgpu::TextureView,
     multisampled: Option<wgpu::TextureView>,
     depth: wgpu::TextureView,
+}
+
+pub struct Target {
+    pub picture: Attachments,
     stride: u32,
     buffer: wgpu::Buffer,
     /// The last picture, which stays mapped until the next is read.
     mapped: Option<wgpu::BufferView>,
 }
 
-impl Target {
-    pub fn new(device: &wgpu::Device, size: Size, samples: u32) -> Self {
+impl Attachments {
+    /// `usage` says how the colours will be read.
+    pub fn new(device: &wgpu::Device, size: Size, samples: u32, usage: wgpu::TextureUsages) -> Self {
         let attachment = |format, sample_count, usage| {
             let descriptor = wgpu::TextureDescriptor {
                 label: Some("picture"),
@@ -35,21 +41,12 @@ impl Target {
             };
             device.create_texture(&descriptor).create_view(&Default::default())
         };
-        let stride = (4 * size.width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         Self {
             size,
-            colour: attachment(COLOUR_FORMAT, 1, wgpu::TextureUsages::COPY_SRC),
+            colour: attachment(COLOUR_FORMAT, 1, usage),
             multisampled: (samples > 1)
                 .then(|| attachment(COLOUR_FORMAT, samples, wgpu::TextureUsages::empty())),
             depth: attachment(DEPTH_FORMAT, samples, wgpu::TextureUsages::empty()),
-            stride,
-            buffer: device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("read-back"),
-                size: u64::from(stride) * u64::from(size.height),
-                usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-                mapped_at_creation: false,
-            }),
-            mapped: None,
         }
     }
 
@@ -75,6 +72,23 @@ impl Target {
             ..Default::default()
         })
     }
+}
+
+impl Target {
+    pub fn new(device: &wgpu::Device, size: Size, samples: u32) -> Self {
+        let stride = (4 * size.width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        Self {
+            picture: Attachments::new(device, size, samples, wgpu::TextureUsages::COPY_SRC),
+            stride,
+            buffer: device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("read-back"),
+                size: u64::from(stride) * u64::from(size.height),
+                usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
+                mapped_at_creation: false,
+            }),
+            mapped: None,
+        }
+    }
 
     /// Submits `encoder` and waits for the picture that it draws.
     pub fn read(
@@ -86,7 +100,7 @@ impl Target {
         if self.mapped.take().is_some() {
             self.buffer.unmap();
         }
-        let texture = self.colour.texture();
+        let texture = self.picture.colour.texture();
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(self.stride), ..Default::default() };
         let destination = wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout };
         encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
@@ -97,6 +111,6 @@ impl Target {
         device.poll(wgpu::PollType::wait_indefinitely()).map_err(Error::device)?;
         outcome.try_recv().map_err(Error::device)?.map_err(Error::device)?;
         let data = self.mapped.insert(self.buffer.get_mapped_range(..).map_err(Error::device)?);
-        Ok(Pixels { size: self.size, stride: self.stride as usize, data })
+        Ok(Pixels { size: self.picture.size, stride: self.stride as usize, data })
     }
 }

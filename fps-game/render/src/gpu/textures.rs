@@ -1,14 +1,19 @@
-//! The textures that the shaders read, in one bind group.
+//! The textures that the shaders read.
 
+use farshot_protocol::variables::TextureQuality;
 use glam::UVec2;
 use wgpu::util::{DeviceExt, TextureDataOrder};
 
 use crate::level::{Images, TILE_MIPS, TILE_SIDE, Tile};
 use crate::overlay::{GLYPH_ATLAS_SIDE, NewGlyph};
 
+/// Medium textures are the copies that have been halved this many times, shown without smoothing.
+const MEDIUM_MIP: f32 = 4.0;
+
 pub struct Textures {
     pub layout: wgpu::BindGroupLayout,
-    pub group: wgpu::BindGroup,
+    sharp: wgpu::BindGroup,
+    coarse: wgpu::BindGroup,
     glyphs: wgpu::Texture,
 }
 
@@ -45,7 +50,13 @@ impl Textures {
             anisotropy_clamp: 8,
             ..bilinear.clone()
         };
-        let tile_sampler = device.create_sampler(if is_software { &bilinear } else { &anisotropic });
+        let coarse = wgpu::SamplerDescriptor {
+            lod_min_clamp: MEDIUM_MIP,
+            mag_filter: wgpu::FilterMode::Nearest,
+            min_filter: wgpu::FilterMode::Nearest,
+            ..bilinear.clone()
+        };
+        let sharp = if is_software { bilinear } else { anisotropic };
 
         let texture = |view_dimension| wgpu::BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Float { filterable: true },
@@ -54,27 +65,30 @@ impl Textures {
         };
         let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         let views = [&tiles, &light, &glyphs].map(|texture| texture.create_view(&Default::default()));
-        let bindings = [
-            (texture(wgpu::TextureViewDimension::D2Array), wgpu::BindingResource::TextureView(&views[0])),
-            (sampler, wgpu::BindingResource::Sampler(&tile_sampler)),
-            (texture(wgpu::TextureViewDimension::D2), wgpu::BindingResource::TextureView(&views[1])),
-            (texture(wgpu::TextureViewDimension::D2), wgpu::BindingResource::TextureView(&views[2])),
-        ];
-        let visibility = wgpu::ShaderStages::FRAGMENT;
-        let (slots, entries): (Vec<_>, Vec<_>) = (bindings.into_iter().zip(0..))
-            .map(|((ty, resource), binding)| {
-                let slot = wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-                (slot, wgpu::BindGroupEntry { binding, resource })
-            })
-            .unzip();
+        let (layers, flat) =
+            (texture(wgpu::TextureViewDimension::D2Array), texture(wgpu::TextureViewDimension::D2));
+        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+        let slots = [(0, layers), (1, sampler), (2, flat), (3, flat)]
+            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None });
         let layout = device
             .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &slots });
-        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &layout,
-            entries: &entries,
+        let [sharp, coarse] = [sharp, coarse].map(|sampler| {
+            let sampler = device.create_sampler(&sampler);
+            let view = |index: usize| wgpu::BindingResource::TextureView(&views[index]);
+            let entries =
+                [(0, view(0)), (1, wgpu::BindingResource::Sampler(&sampler)), (2, view(1)), (3, view(2))]
+                    .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+            device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &layout,
+                entries: &entries,
+            })
         });
-        Self { layout, group, glyphs }
+        Self { layout, sharp, coarse, glyphs }
+    }
+
+    pub fn group(&self, quality: TextureQuality) -> &wgpu::BindGroup {
+        if quality == TextureQuality::Medium { &self.coarse } else { &self.sharp }
     }
 
     pub fn add_glyph(&self, queue: &wgpu::Queue, glyph: &NewGlyph) {

@@ -98,6 +98,13 @@ impl Canvas {
         }
     }
 
+    /// Fills the square with copies of its first `width` columns.
+    pub fn repeat_across(&mut self, width: usize) {
+        for row in self.texels.chunks_mut(SIDE) {
+            (width..SIDE).for_each(|x| row[x] = row[x - width]);
+        }
+    }
+
     /// Adds broad stains, of up to `percent`. Fine grain would only cost bits in the video.
     pub fn weather(&mut self, noise: &Noise, percent: f32) {
         for (texel, stain) in self.texels.iter_mut().zip(&noise.values) {

@@ -1,7 +1,7 @@
 //! One side of a block: where it is, what it wears, and the quads that carry its light.
 
-use farshot_world::map::{Block, Map, Material};
-use glam::{FloatExt, UVec2, Vec2, Vec3, uvec2, vec2, vec3};
+use farshot_world::map::{Block, Material};
+use glam::{FloatExt, UVec2, Vec2, Vec3, uvec2, vec2};
 
 use super::light::Samples;
 use super::tiles::{PILLAR_WIDTH, SIGN_HEIGHT};
@@ -12,6 +12,7 @@ use crate::drawing::{Quad, Side, SurfaceVertex};
 /// makes a software rasteriser shade the pixels along it twice.
 const TOLERANCE: f32 = 0.12;
 
+#[derive(Clone, Copy)]
 pub struct Face {
     pub block: Block,
     pub side: Side,
@@ -33,24 +34,17 @@ impl Face {
         vec2(size.dot(self.side.right), size.dot(self.side.down)).abs()
     }
 
-    /// Whether any place inside the walls is in front of it, and no other block covers it.
-    pub fn can_be_seen(&self, map: &Map) -> bool {
-        let normal = self.side.normal;
-        let furthest = vec3(map.half_size.x, 0.0, map.half_size.y).dot(normal.abs());
-        let just_outside = [Vec2::ZERO, Vec2::ONE].map(|at| self.point(at) + normal * 0.01);
+    /// Whether it is above the ground, and no one block covers it.
+    pub fn is_exposed(&self, blocks: &[Block]) -> bool {
+        let just_outside = [Vec2::ZERO, Vec2::ONE].map(|at| self.point(at) + self.side.normal * 0.005);
         let covers =
             |block: &Block| just_outside.iter().all(|&point| point == point.clamp(block.min, block.max));
-        let faces_inside = if normal.y == 0.0 {
-            self.point(Vec2::ZERO).dot(normal) < furthest
-        } else {
-            self.point(Vec2::ZERO).y >= 0.0
-        };
-        faces_inside && !map.blocks.iter().any(covers)
+        just_outside[0].y > 0.0 && !blocks.iter().any(covers)
     }
 
     /// Splits the face only along the rows and columns of `light` that a straight line would miss.
-    pub fn quads(&self, light: &Samples, out: &mut Vec<Quad>) {
-        let (tile, repeats, tint) = self.dress();
+    pub fn quads(&self, light: &Samples, tint: Vec3, out: &mut Vec<Quad>) {
+        let (tile, repeats) = self.dress();
         let columns = splits(light.cells, |x, y| light.at(uvec2(x, y)));
         let rows = splits(uvec2(light.cells.y, light.cells.x), |y, x| light.at(uvec2(x, y)));
         let vertex = |corner: UVec2| {
@@ -68,15 +62,16 @@ impl Face {
         }
     }
 
-    /// Its tile, how many times this fits across and down, and its tint.
-    fn dress(&self) -> (Tile, Vec2, Vec3) {
+    /// Its tile, and how many times this fits across and down.
+    fn dress(&self) -> (Tile, Vec2) {
         const ONCE: f32 = f32::INFINITY;
         let every = |width, height| (self.size() / vec2(width, height)).round().max(Vec2::ONE);
         let share = |texels: usize| texels as f32 / TILE_SIDE as f32;
-        let (tile, repeats) = match (self.block.material, self.side.normal.y != 0.0) {
+        match (self.block.material, self.side.normal.y != 0.0) {
             (Material::Container, _) => (Tile::Container, every(3.0, 3.0)),
             (Material::Crate, _) => (Tile::Crate, every(1.2, 1.2)),
             (Material::Kerb, _) => (Tile::Kerb, self.size() / 2.0),
+            (Material::Barrier, true) => (Tile::Kerb, self.size() / 2.0),
             (Material::Floor, _) | (_, true) => (Tile::Cap, every(2.5, 2.5)),
             (Material::Wall, _) => (Tile::Wall, every(3.5, ONCE)),
             (Material::Gate, _) => (Tile::Gate, every(3.0, ONCE)),
@@ -85,11 +80,7 @@ impl Face {
             (Material::Bunker, _) => (Tile::Bunker, every(2.5, ONCE)),
             (Material::Barrier, _) => (Tile::Barrier, every(1.2, ONCE)),
             (Material::Tower, _) => (Tile::Tower, every(6.0, 8.0)),
-        };
-        // The two ends of a map are alike but for their paint, which tells players which way they face.
-        let centre = self.block.min.midpoint(self.block.max);
-        let north = centre.z + centre.x * 0.01 < 0.0;
-        (tile, repeats, if north { vec3(0.2, 0.56, 0.58) } else { vec3(0.46, 0.6, 0.32) })
+        }
     }
 }
 

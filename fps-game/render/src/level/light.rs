@@ -63,6 +63,12 @@ pub fn bake(face: &Face, spacing: f32, blocks: &[Block], finish: impl Fn(Vec3) -
     })
 }
 
+/// The corners of a box round all that a block on the ground darkens, the soft edge of its shadow included.
+pub fn darkened_by(block: &Block) -> (Vec3, Vec3) {
+    let shadow = SUN * block.max.y / SUN.y;
+    ((block.min - OCCLUSION_REACH).min(block.min - shadow - 0.5), block.max + OCCLUSION_REACH)
+}
+
 /// The part of a block that is in front of a face.
 struct Occluder {
     min: Vec3A,
@@ -103,8 +109,11 @@ impl Occluder {
 }
 
 /// The texture of the ground's light and the sky's clouds. A texel holds the four corners of one cell.
+#[derive(Default)]
 pub struct LightMap {
     pub texels: Vec<[u8; 4]>,
+    /// Where the next patch goes, if it fits in the row of patches that is being filled.
+    cursor: UVec2,
 }
 
 impl LightMap {
@@ -116,14 +125,24 @@ impl LightMap {
 
     /// Appends values from 0 to 1, and gives the place in the texture of a fraction across and down them.
     pub fn add(&mut self, samples: &Samples) -> impl Fn(Vec2) -> Vec2 + use<> {
-        let (top, cells) = (self.size().y, samples.cells);
-        for y in 0..cells.y {
-            let corners = |x| {
-                [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|corner| samples.at(uvec2(x, y) + corner))
-            };
-            self.texels.extend((0..cells.x).map(|x| corners(x).map(|value| (value * 255.0 + 0.5) as u8)));
-            self.texels.resize(((top + y + 1) * Self::WIDTH) as usize, [0; 4]);
+        let cells = samples.cells;
+        // A texel of padding repeats each edge, where a pixel's place may round to just outside the patch.
+        let padded = cells + 2;
+        if self.cursor.x + padded.x > Self::WIDTH {
+            self.cursor = uvec2(0, self.size().y);
         }
-        move |fraction| fraction * cells.as_vec2() + Vec2::Y * top as f32
+        let corner = self.cursor;
+        self.cursor.x += padded.x;
+        self.texels.resize((self.size().y.max(corner.y + padded.y) * Self::WIDTH) as usize, [0; 4]);
+        for y in 0..padded.y {
+            let row = &mut self.texels[((corner.y + y) * Self::WIDTH + corner.x) as usize..];
+            for (texel, x) in row.iter_mut().zip(0..padded.x) {
+                *texel = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| {
+                    (samples.at((uvec2(x, y) + step).saturating_sub(UVec2::ONE).min(cells)) * 255.0 + 0.5)
+                        as u8
+                });
+            }
+        }
+        move |fraction| fraction * cells.as_vec2() + (corner + 1).as_vec2()
     }
 }

@@ -36,15 +36,21 @@ pub enum Tile {
     Chest,
     Vents,
     Frame,
+    Plating,
+    Grille,
+    /// Nothing but its tint.
+    Glow,
+    Speed,
+    Damage,
 }
 
 impl Tile {
     /// In the order of their numbers.
-    pub const ALL: [Self; 16] = {
+    pub const ALL: [Self; 21] = {
         use Tile::*;
         [
             Wall, Gate, Sign, Pillar, Bunker, Container, Crate, Barrier, Kerb, Tower, Cap, Armour, Visor,
-            Chest, Vents, Frame,
+            Chest, Vents, Frame, Plating, Grille, Glow, Speed, Damage,
         ]
     };
 }
@@ -69,6 +75,11 @@ pub fn paint_all(font: &Font, stains: &Noise) -> Vec<Paint> {
             Tile::Chest => (chest(), 4.0),
             Tile::Vents => (vents(), 4.0),
             Tile::Frame => (frame(), 5.0),
+            Tile::Plating => (plating(), 7.0),
+            Tile::Grille => (grille(), 7.0),
+            Tile::Glow => (Canvas::new([255; 4]), 0.0),
+            Tile::Speed => (speed(), 0.0),
+            Tile::Damage => (damage(font), 0.0),
         };
         canvas.weather(stains, wear);
         canvas.finish(&mut texels);
@@ -123,6 +134,7 @@ fn pillar() -> Canvas {
     canvas.fill([6, 176, PILLAR_WIDTH - 6, 188], YELLOW);
     canvas.plate([0, 0, 256, 14], 2, DARK);
     canvas.plate([0, 222, 256, 256], 2, [62, 70, 78, 0]);
+    canvas.repeat_across(PILLAR_WIDTH);
     canvas
 }
 
@@ -210,8 +222,9 @@ fn tower() -> Canvas {
     canvas
 }
 
+/// Darker than the ground, so that walls and cover stand out from above.
 fn cap() -> Canvas {
-    let mut canvas = Canvas::new([164, 164, 160, 0]);
+    let mut canvas = Canvas::new(STEEL);
     canvas.raise(WHOLE, 5);
     canvas
 }
@@ -263,5 +276,44 @@ fn frame() -> Canvas {
     for y in [4, 88, 172] {
         canvas.plate([10, y, 246, y + 78], 12, [66, 74, 84, 0]);
     }
+    canvas
+}
+
+fn plating() -> Canvas {
+    let mut canvas = Canvas::new([84, 84, 84, 255]);
+    canvas.plate([12, 12, 244, 244], 14, TINTED);
+    for (x, y) in [(48, 48), (208, 48), (48, 208), (208, 208)] {
+        canvas.disc(x, y, 11, DARK);
+    }
+    canvas
+}
+
+fn grille() -> Canvas {
+    let mut canvas = plating();
+    for y in [84, 120, 156] {
+        canvas.fill([64, y, 192, y + 20], DARK);
+    }
+    canvas
+}
+
+fn power_up() -> Canvas {
+    let mut canvas = Canvas::new(PALE);
+    canvas.plate([16, 16, 240, 240], 6, [255; 4]);
+    canvas
+}
+
+fn speed() -> Canvas {
+    let mut canvas = power_up();
+    canvas.shape([56, 24, 200, 232], DARK, |at| {
+        let along = at.y - (at.x - 128.0).abs() * 0.8;
+        ((along - 62.0).abs().min((along - 134.0).abs()) - 20.0) * 0.8
+    });
+    canvas
+}
+
+fn damage(font: &Font) -> Canvas {
+    let mut canvas = power_up();
+    canvas.letter([44, 108, 136, 196], font, "X", DARK);
+    canvas.letter([130, 60, 226, 196], font, "2", DARK);
     canvas
 }

@@ -5,6 +5,7 @@ mod glyphs;
 mod painter;
 mod panels;
 mod piece;
+mod rampage;
 mod sights;
 mod weapon;
 
@@ -39,15 +40,14 @@ impl Arrangement {
         let mut picture = framing.world();
         let mut cells = Vec::new();
         if framing.warp_margin.is_some() {
-            let (weapon, scoreboard) = (Piece::Weapon as usize, Piece::Scoreboard as usize);
-            let mut sizes = spots.map(|spot| cell_size(&spot) * uvec2(if spot.opaque { 1 } else { 2 }, 1));
-            // These two are never shown together.
-            sizes[weapon] = sizes[weapon].max(sizes[scoreboard]);
-            sizes[scoreboard] = UVec2::ZERO;
+            let mut sizes = [UVec2::ZERO; Piece::ALL.len()];
+            for (piece, spot) in Piece::ALL.into_iter().zip(&spots) {
+                let size = &mut sizes[piece.host() as usize];
+                *size = size.max(cell_size(spot) * uvec2(if spot.opaque { 1 } else { 2 }, 1));
+            }
             let (corners, height) = pack(&sizes, picture.width);
             let top = picture.height.next_multiple_of(GRID);
-            cells.extend(corners.iter().map(|corner| corner + uvec2(0, top)));
-            cells[scoreboard] = cells[weapon];
+            cells.extend(Piece::ALL.map(|piece| corners[piece.host() as usize] + uvec2(0, top)));
             picture.height = top + height;
         }
         Self { framing, picture, spots, cells }
@@ -63,6 +63,7 @@ impl Arrangement {
     pub fn draw(&self, scene: &Scene, focal: f32, glyphs: &mut Glyphs, drawing: &mut Drawing) -> Vec<Sprite> {
         let mut sprites = Vec::new();
         for (index, (piece, spot)) in Piece::ALL.into_iter().zip(&self.spots).enumerate() {
+            let spot = &piece.adjusted(*spot, scene);
             let vertices =
                 drawing.record(|out| piece.paint(&mut Painter::new(out, glyphs, spot), scene, focal));
             if vertices.is_empty() {
@@ -72,12 +73,12 @@ impl Arrangement {
             let style = if spot.opaque { Style::Text } else { Style::Solid };
             let target = rect(spot.corner, spot.size);
             let Some(&cell) = self.cells.get(index) else {
-                let placement = Placement::colour(self.to_clip(index, spot.corner, spot.size));
+                let placement = Placement::colour(self.to_clip(index, spot, spot.corner, spot.size));
                 drawing.draw(style, vertices, placement, Some(target));
                 continue;
             };
             let mut draw_in = |cell: UVec2, placement: fn(Mat4) -> Placement| {
-                let placement = placement(self.to_clip(index, cell + GUARD, spot.source));
+                let placement = placement(self.to_clip(index, spot, cell + GUARD, spot.source));
                 drawing.draw(style, vertices.clone(), placement, Some(rect(cell, cell_size(spot))));
                 rect(cell + GUARD, spot.source)
             };
@@ -89,9 +90,9 @@ impl Arrangement {
     }
 
     /// From a piece's own pixels to a rectangle of the picture. Its depths lie in front of earlier pieces'.
-    fn to_clip(&self, index: usize, corner: UVec2, size: UVec2) -> Mat4 {
+    fn to_clip(&self, index: usize, spot: &Spot, corner: UVec2, size: UVec2) -> Mat4 {
         let per_pixel = vec2(2.0 / self.picture.width as f32, -2.0 / self.picture.height as f32);
-        let stretch = size.as_vec2() / self.spots[index].size.as_vec2();
+        let stretch = size.as_vec2() / spot.size.as_vec2();
         let band = 1.0 / (Piece::ALL.len() + 2) as f32;
         let origin: Vec3 =
             (corner.as_vec2() * per_pixel).extend((index + 1) as f32 * band) + vec3(-1.0, 1.0, 0.0);

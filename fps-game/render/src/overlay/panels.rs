@@ -1,21 +1,25 @@
 //! The HUD's panels. They are opaque, which spares each a matte in the strip.
 
-use farshot_world::scene::{HeldWeapon, Hud, ScoreRow};
+use std::time::Duration;
+
+use farshot_world::scene::{HeldWeapon, Hud, Kill, ScoreRow};
 use glam::vec2;
 
 use super::painter::{CENTRE, LEFT, Painter, RIGHT};
 use crate::drawing::{Colour, WHITE, rgb};
 use crate::world::LEGEND;
 
-const PANEL: Colour = rgb(20, 26, 32);
+pub const PANEL: Colour = rgb(20, 26, 32);
 const TROUGH: Colour = rgb(52, 62, 72);
 const MUTED: Colour = rgb(164, 178, 188);
-const OWN: Colour = rgb(22, 104, 178);
-const RIVAL: Colour = rgb(186, 70, 18);
-const GOOD: Colour = rgb(104, 220, 140);
+pub const OWN: Colour = rgb(22, 104, 178);
+pub const RIVAL: Colour = rgb(186, 70, 18);
+pub const GOOD: Colour = rgb(104, 220, 140);
 const AMBER: Colour = rgb(255, 196, 64);
 const DANGER: Colour = rgb(255, 96, 40);
 const SCOREBOARD_ROWS: usize = 6;
+pub const FEED_ROWS: usize = 3;
+const FEED_SHOWN: Duration = Duration::from_secs(4);
 
 pub fn score(painter: &mut Painter, hud: &Hud) {
     let width = painter.size().x;
@@ -25,11 +29,15 @@ pub fn score(painter: &mut Painter, hud: &Hud) {
     for (kills, x) in [(hud.kills, 16.0), (hud.rival_kills, width - 16.0)] {
         painter.text(&kills.min(999).to_string(), vec2(x, 15.5), CENTRE, 15.0, WHITE);
     }
+    clock(painter, hud, width / 2.0);
+}
+
+pub fn clock(painter: &mut Painter, hud: &Hud, centre: f32) {
     let (clock, colour) = match hud.time_left.map(|left| left.as_millis().div_ceil(1000).min(99 * 60 + 59)) {
         Some(left) => (format!("{}:{:02}", left / 60, left % 60), if left <= 10 { AMBER } else { WHITE }),
         None => ("-:--".into(), MUTED),
     };
-    painter.text(&clock, vec2(width / 2.0, 15.5), CENTRE, 15.0, colour);
+    painter.text(&clock, vec2(centre, 15.5), CENTRE, 15.0, colour);
 }
 
 pub fn health(painter: &mut Painter, hud: &Hud) {
@@ -62,7 +70,7 @@ pub fn ammunition(painter: &mut Painter, hud: &Hud, weapon: &HeldWeapon) {
     }
 }
 
-fn bar(painter: &mut Painter, [left, top, right, bottom]: [f32; 4], share: f32, colour: Colour) {
+pub fn bar(painter: &mut Painter, [left, top, right, bottom]: [f32; 4], share: f32, colour: Colour) {
     painter.fill([left, top, right, bottom], TROUGH);
     painter.fill([left, top, left + (right - left) * share.clamp(0.0, 1.0), bottom], colour);
 }
@@ -90,6 +98,31 @@ pub fn rewind(painter: &mut Painter, caption: &str) {
     let baseline = if second.is_empty() { 27.0 } else { 22.0 };
     for (line, baseline) in [(first, baseline), (second, 33.0)] {
         painter.text(&shortened(line, columns), vec2(width / 2.0, baseline), CENTRE, 11.0, WHITE);
+    }
+}
+
+/// The kills that the feed shows, newest first.
+pub fn recent_kills(hud: &Hud) -> impl Iterator<Item = &Kill> {
+    hud.kill_feed.iter().rev().filter(|kill| kill.age < FEED_SHOWN).take(FEED_ROWS)
+}
+
+pub fn kill_feed(painter: &mut Painter, hud: &Hud) {
+    let rows = recent_kills(hud).count();
+    if rows == 0 {
+        return;
+    }
+    painter.background(PANEL);
+    let (width, height) = (painter.size().x, painter.size().y / rows as f32);
+    let (middle, columns) = (width / 2.0, painter.columns(width / 2.0 - 10.0, 10.0));
+    for (row, kill) in recent_kills(hud).enumerate() {
+        let top = height * row as f32;
+        if kill.own {
+            painter.fill([0.0, top, width, top + height], OWN);
+        }
+        let baseline = top + height / 2.0 + 3.5;
+        painter.text(&shortened(&kill.killer, columns), vec2(middle - 8.0, baseline), RIGHT, 10.0, WHITE);
+        painter.text("►", vec2(middle, baseline), CENTRE, 10.0, AMBER);
+        painter.text(&shortened(&kill.victim, columns), vec2(middle + 8.0, baseline), LEFT, 10.0, WHITE);
     }
 }
 

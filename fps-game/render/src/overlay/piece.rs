@@ -4,28 +4,35 @@
 //! short of a multiple of eight, so that with their guards they fill whole blocks of the strip.
 
 use farshot_protocol::picture::Size;
+use farshot_protocol::variables::Perspective;
 use farshot_world::scene::Scene;
 use glam::{UVec2, Vec2, uvec2, vec2};
 
 use super::painter::Painter;
-use super::{panels, sights, weapon};
+use super::{panels, rampage, sights, weapon};
 use crate::drawing::{BLACK, WHITE};
 
 /// Below this many pixels to the unit, text cannot be read.
 const SMALLEST_TEXT_SCALE: f32 = 0.75;
 const PATCH_SIDE: u32 = 64;
+/// From the crosshair to the damage arrow.
+const ARROW_ORBIT: f32 = 64.0;
 
 #[derive(Clone, Copy)]
 pub enum Piece {
-    DamageLeft,
-    DamageRight,
+    GlowLeft,
+    GlowRight,
     Weapon,
     CrosshairAcross,
     CrosshairUpright,
     Marker,
+    DamageArrow,
     Score,
+    /// In rampage, the power-ups.
     Health,
     Ammunition,
+    PointsChange,
+    KillFeed,
     Banner,
     Rewind,
     Scoreboard,
@@ -46,24 +53,37 @@ pub struct Spot {
 
 impl Piece {
     /// From back to front, which is also the order of their numbers.
-    pub const ALL: [Self; 13] = {
+    pub const ALL: [Self; 16] = {
         use Piece::*;
         [
-            DamageLeft,
-            DamageRight,
+            GlowLeft,
+            GlowRight,
             Weapon,
             CrosshairAcross,
             CrosshairUpright,
             Marker,
+            DamageArrow,
             Score,
             Health,
             Ammunition,
+            PointsChange,
+            KillFeed,
             Banner,
             Rewind,
             Scoreboard,
             LatencyPatch,
         ]
     };
+
+    /// The piece whose cell in the strip this one uses. Two that share a cell are never shown together.
+    pub fn host(self) -> Self {
+        match self {
+            Self::Scoreboard => Self::Weapon,
+            Self::PointsChange => Self::Ammunition,
+            Self::KillFeed => Self::Rewind,
+            _ => self,
+        }
+    }
 
     pub fn spot(self, visible: Size) -> Spot {
         let whole = uvec2(visible.width, visible.height);
@@ -77,21 +97,24 @@ impl Piece {
         };
         let panel = |size, anchor, offset| place(size, anchor, offset, text_scale, true);
         let sight = |size| place(size, Vec2::splat(0.5), Vec2::ZERO, scale.max(1.0), false);
-        let damage = |side| {
+        let glow = |side| {
             let spot = place(vec2(88.0, 2.0), vec2(side, 0.0), Vec2::ZERO, scale, false);
             Spot { size: spot.size.with_y(whole.y), source: uvec2(44, 4), ..spot }
         };
         let (top, bottom) = (vec2(0.5, 0.0), vec2(0.5, 1.0));
         match self {
-            Self::DamageLeft => damage(0.0),
-            Self::DamageRight => damage(1.0),
+            Self::GlowLeft => glow(0.0),
+            Self::GlowRight => glow(1.0),
             Self::Weapon => place(weapon::SIZE, bottom, vec2(weapon::CENTRE_OFFSET, 0.0), scale, false),
             Self::CrosshairAcross => sight(vec2(108.0, 4.0)),
             Self::CrosshairUpright => sight(vec2(4.0, 108.0)),
             Self::Marker => sight(vec2(28.0, 28.0)),
+            Self::DamageArrow => sight(vec2(28.0, 28.0)),
             Self::Score => panel(vec2(116.0, 20.0), top, vec2(0.0, 8.0)),
             Self::Health => panel(vec2(116.0, 20.0), Vec2::Y, vec2(10.0, -10.0)),
             Self::Ammunition => panel(vec2(76.0, 20.0), Vec2::ONE, vec2(-10.0, -10.0)),
+            Self::PointsChange => panel(vec2(48.0, 20.0), top, vec2(-86.0, 8.0)),
+            Self::KillFeed => panel(vec2(152.0, 36.0), Vec2::X, vec2(-10.0, 8.0)),
             Self::Banner => panel(vec2(220.0, 20.0), top, vec2(0.0, 76.0)),
             Self::Rewind => panel(vec2(236.0, 36.0), top, vec2(0.0, 32.0)),
             Self::Scoreboard => panel(vec2(332.0, 124.0), Vec2::splat(0.5), vec2(0.0, -8.0)),
@@ -102,23 +125,59 @@ impl Piece {
         }
     }
 
+    /// `spot` as it is in this scene, where the arrow has moved and the feed has only the rows that it needs.
+    pub fn adjusted(self, spot: Spot, scene: &Scene) -> Spot {
+        match self {
+            Self::DamageArrow => {
+                let offset = sights::damage_direction(scene).unwrap_or_default() * ARROW_ORBIT * spot.scale;
+                Spot { corner: spot.corner.saturating_add_signed(offset.round().as_ivec2()), ..spot }
+            }
+            Self::KillFeed => {
+                let rows = panels::recent_kills(&scene.hud).count() as u32;
+                let size = spot.size.with_y(spot.size.y * rows / panels::FEED_ROWS as u32);
+                Spot { size, source: size, ..spot }
+            }
+            _ => spot,
+        }
+    }
+
     /// Paints nothing if the scene does not show this piece.
     pub fn paint(self, painter: &mut Painter, scene: &Scene, focal: f32) {
         let hud = &scene.hud;
-        let aiming = scene.weapon.as_ref().filter(|_| hud.scoreboard.is_empty());
-        match (self, aiming) {
-            (Self::DamageLeft, _) => sights::damage(painter, hud, 0.0),
-            (Self::DamageRight, _) => sights::damage(painter, hud, 1.0),
-            (Self::Weapon, Some(held)) => weapon::paint(painter, held),
-            (Self::CrosshairAcross, Some(_)) => sights::crosshair(painter, hud, focal, Vec2::X),
-            (Self::CrosshairUpright, Some(_)) => sights::crosshair(painter, hud, focal, Vec2::Y),
-            (Self::Weapon | Self::CrosshairAcross | Self::CrosshairUpright, None) => {}
-            (Self::Marker, _) => sights::marker(painter, hud),
-            (Self::Score, _) => panels::score(painter, hud),
-            (Self::Health, _) => panels::health(painter, hud),
-            (Self::Ammunition, _) => {
+        let perspective = scene.camera.perspective;
+        let aiming = scene
+            .weapon
+            .as_ref()
+            .filter(|_| hud.scoreboard.is_empty() && perspective != Perspective::Overhead);
+        let held = aiming.filter(|_| perspective == Perspective::FirstPerson);
+        match (self, &hud.rampage) {
+            (Self::GlowLeft, _) => sights::glow(painter, scene, 0.0),
+            (Self::GlowRight, _) => sights::glow(painter, scene, 1.0),
+            (Self::Weapon, _) => held.iter().for_each(|held| weapon::paint(painter, held)),
+            (Self::CrosshairAcross, _) if aiming.is_some() => sights::crosshair(painter, hud, focal, Vec2::X),
+            (Self::CrosshairUpright, _) if aiming.is_some() => {
+                sights::crosshair(painter, hud, focal, Vec2::Y)
+            }
+            (Self::Marker, _) if perspective != Perspective::Overhead => sights::marker(painter, hud),
+            (Self::DamageArrow, _) => sights::damage_arrow(painter, scene),
+            (Self::Score, None) => panels::score(painter, hud),
+            (Self::Score, Some(rampage)) => rampage::points(painter, hud, rampage),
+            (Self::Health, None) => panels::health(painter, hud),
+            (Self::Health, Some(rampage)) => rampage::power_ups(painter, rampage),
+            (Self::Ammunition, None) => {
                 scene.weapon.iter().for_each(|held| panels::ammunition(painter, hud, held))
             }
+            (Self::PointsChange, Some(rampage)) => rampage::change(painter, rampage),
+            (Self::KillFeed, _) if scene.rewind.is_none() => panels::kill_feed(painter, hud),
+            (
+                Self::CrosshairAcross
+                | Self::CrosshairUpright
+                | Self::Marker
+                | Self::Ammunition
+                | Self::PointsChange
+                | Self::KillFeed,
+                _,
+            ) => {}
             (Self::Banner, _) => hud.banner.iter().for_each(|text| panels::banner(painter, text)),
             (Self::Rewind, _) => scene.rewind.iter().for_each(|view| panels::rewind(painter, &view.caption)),
             (Self::Scoreboard, _) => panels::scoreboard(painter, &hud.scoreboard),

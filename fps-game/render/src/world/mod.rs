@@ -1,19 +1,31 @@
-//! The part of a frame that the camera sees: the level, figures, shots and the rewind view's ghosts.
+//! The part of a frame that the camera sees: the level, figures, shots, items and the rewind view's ghosts.
 
 mod figures;
 mod ghosts;
+mod items;
+mod rooms;
 mod shots;
 mod view;
 
-use farshot_world::map::{Block, Map};
-use farshot_world::pose::Figure;
-use farshot_world::scene::Scene;
-use glam::Vec2;
+use farshot_protocol::variables::Perspective;
+use farshot_world::figure::{self, REACH};
+use farshot_world::map::{Block, Map, PlacedRoom};
+use farshot_world::pose::{BODY_HEIGHT, EYE_HEIGHT, Figure};
+use farshot_world::scene::{Actor, Scene};
+use glam::{Mat4, Vec2, Vec3, Vec3Swizzles};
 
 pub use self::ghosts::LEGEND;
+pub use self::items::power_up_colour;
+use self::rooms::Sight;
 pub use self::view::View;
-use crate::drawing::{Drawing, Placement, Style};
+use self::view::{Batch, Span};
+use crate::drawing::{Colour, Drawing, FlatVertex, Placement, Side, Style, push_quad, rgb};
 use crate::level::Level;
+
+/// What the overhead camera sees beyond the walls.
+const VOID: Colour = rgb(34, 44, 54);
+/// A camera that a wall has pushed this near to the player's eye would see only the player's back.
+const TOO_CLOSE: f32 = 0.7;
 
 pub struct World {
     /// For shadows and wrecks to land on.
@@ -26,41 +38,88 @@ impl World {
         Self { blocks: map.blocks.clone(), level }
     }
 
-    /// `muzzle` is the tip of the player's own rifle, in pixels right of and below the centre.
+    /// `muzzle` is the tip of the rifle in the overlay, in pixels right of and below the centre.
     pub fn draw(&self, scene: &Scene, view: &View, muzzle: Option<Vec2>, drawing: &mut Drawing) {
         let camera = Placement::colour(view.to_clip);
-        let (boards, players): (Vec<_>, Vec<_>) =
-            scene.actors.iter().partition(|actor| actor.pose.figure == Figure::Board);
-        for actor in players {
-            figures::player(&mut drawing.surfaces, view, actor);
-        }
-        for wreck in &scene.wrecks {
-            figures::wreck(&mut drawing.surfaces, view, wreck, &self.blocks);
-        }
+        let sight = Sight::new(&scene.rooms, view);
+        let own = scene.own.filter(|own| view.eye.distance(own.pose.feet + Vec3::Y * EYE_HEIGHT) > TOO_CLOSE);
+        let in_view =
+            |actor: &&Actor| sight.shows(view, actor.pose.feet + Vec3::Y * BODY_HEIGHT / 2.0, REACH);
+        let actors: Vec<_> = own.iter().chain(&scene.actors).filter(in_view).collect();
+        let (boards, bodies): (Vec<&Actor>, Vec<_>) =
+            actors.iter().partition(|actor| actor.pose.figure == Figure::Board);
+
         // Nearest first, so that few pixels are shaded twice.
-        let mut start = 0;
-        let level = &self.level;
-        for (style, quads) in
-            [(Style::Tiled, &level.blocks), (Style::Ground, &level.ground), (Style::Sky, &level.sky)]
-        {
-            view.push_visible(&mut drawing.surfaces, quads);
-            let end = drawing.surfaces.len() as u32;
-            drawing.draw(style, start..end, camera, None);
-            start = end;
+        let things = drawing.record_surfaces(|out| {
+            bodies.iter().for_each(|actor| figures::body(out, view, actor));
+            for wreck in &scene.wrecks {
+                figures::wreck(out, view, wreck, self.ground_under(scene, wreck.actor.pose.feet));
+            }
+            scene.pickups.iter().for_each(|pickup| items::pickup(out, view, pickup));
+        });
+        drawing.draw(Style::Tiled, things, camera, None);
+        self.draw_level(scene, view, &sight, drawing);
+        if let Some(own) = own.filter(|_| scene.camera.perspective == Perspective::Overhead) {
+            figures::through_walls(drawing, view, &own);
         }
 
         let effects = drawing.record(|out| {
-            scene.actors.iter().for_each(|actor| figures::shadow(out, actor.pose.feet, &self.blocks));
+            for feet in actors.iter().map(|actor| actor.pose.feet) {
+                figures::shadow(out, feet, self.ground_under(scene, feet));
+            }
+            scene.pickups.iter().for_each(|pickup| items::pickup_glow(out, pickup));
             scene.shots.iter().for_each(|shot| shots::mark(out, view, shot));
+            scene.aim_line.iter().for_each(|line| items::aim_line(out, view, *line, scene.hud.on_target));
+            let muzzle = match (scene.own, muzzle) {
+                (Some(own), _) => Some(shots::Muzzle::World(figure::muzzle(&own.pose))),
+                (None, pixels) => pixels.map(shots::Muzzle::Overlay),
+            };
             scene.shots.iter().for_each(|shot| shots::flight(out, view, shot, muzzle));
+            if let Some((own, held)) = own.zip(scene.weapon) {
+                shots::own_flash(out, view, &own, &held);
+            }
+            scene.wrecks.iter().for_each(|wreck| shots::blast(out, view, wreck));
+            scene.projectiles.iter().for_each(|bolt| items::projectile(out, view, bolt));
         });
         drawing.draw(Style::Effect, effects, camera, None);
         // Bots aim by the board's pixels, so it covers even the effects that are in front of it.
         let boards =
             drawing.record(|out| boards.iter().for_each(|board| figures::board(out, view, &board.pose)));
-        drawing.draw(Style::Solid, boards, camera, None);
+        drawing.draw(Style::Opaque, boards, camera, None);
         if let Some(ghosts) = scene.rewind.as_ref().and_then(|rewind| rewind.ghosts.as_ref()) {
             ghosts::draw(drawing, view, ghosts);
         }
+    }
+
+    fn draw_level(&self, scene: &Scene, view: &View, sight: &Sight, drawing: &mut Drawing) {
+        let level = &self.level;
+        let [mut blocks, mut ground, mut sky] = std::array::from_fn(|_| Batch::default());
+        level.map.blocks.iter().for_each(|quad| blocks.offer(view, quad, Vec3::ZERO, Span::WHOLE));
+        level.map.ground.iter().for_each(|quad| ground.offer(view, quad, Vec3::ZERO, Span::WHOLE));
+        sight.gather(level, view, &mut blocks, &mut ground);
+        let overhead = scene.camera.perspective == Perspective::Overhead;
+        if !overhead {
+            // Rooms go on for ever, so there the sky comes along.
+            let centre = if self.blocks.is_empty() { view.eye.with_y(0.0) } else { Vec3::ZERO };
+            level.sky.iter().for_each(|quad| sky.offer(view, quad, centre, Span::WHOLE));
+        }
+        for (style, batch) in [(Style::Tiled, blocks), (Style::Ground, ground), (Style::Sky, sky)] {
+            let vertices = drawing.record_surfaces(|out| batch.push_nearest_first(out));
+            drawing.draw(style, vertices, Placement::colour(view.to_clip), None);
+        }
+        if overhead {
+            let furthest = Side::CORNERS.map(|at| FlatVertex::new((at * 2.0 - 1.0).extend(0.0), VOID));
+            let void = drawing.record(|out| push_quad(out, furthest));
+            drawing.draw(Style::Opaque, void, Placement::colour(Mat4::IDENTITY), None);
+        }
+    }
+
+    /// The highest block beneath `feet`.
+    fn ground_under(&self, scene: &Scene, feet: Vec3) -> Option<Block> {
+        let is_over = |min: Vec2, max: Vec2| feet.xz().cmpge(min).all() && feet.xz().cmple(max).all();
+        let rooms = scene.rooms.iter().filter(|room| is_over(room.bounds().0, room.bounds().1));
+        (self.blocks.iter().copied().chain(rooms.flat_map(PlacedRoom::blocks)))
+            .filter(|block| is_over(block.min.xz(), block.max.xz()) && block.max.y < feet.y + 0.1)
+            .max_by(|one, other| one.max.y.total_cmp(&other.max.y))
     }
 }
