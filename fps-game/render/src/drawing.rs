@@ -113,6 +113,8 @@ pub struct Draw {
 
 #[derive(Default)]
 pub struct Drawing {
+    /// Shows where nothing is drawn.
+    pub background: Colour,
     pub surfaces: Vec<SurfaceVertex>,
     pub flats: Vec<FlatVertex>,
     /// Those in the world come first.

@@ -1,8 +1,9 @@
 //! Draws a [`Scene`](farshot_world::scene::Scene) off screen with wgpu and hands out its pixels.
 //!
-//! At start-up, `level` paints the textures and bakes the map's light. For each frame, `world` turns figures
-//! and shots into triangles, and `overlay` does the same for the weapon and the HUD, which it places either
-//! over the world or in a strip beneath it. `gpu` draws the resulting list in one pass and reads it back.
+//! At start-up, `level` paints the textures and bakes the light of the map and its rooms. For each frame,
+//! `world` turns what the camera can see into triangles, and `overlay` does the same for the weapon and the
+//! HUD, which it places either over the world or in a strip beneath it. `gpu` draws the resulting list and
+//! reads it back.
 //!
 //! The design suits a software rasteriser, where every pixel costs processor time: light is baked,
 //! a pixel samples at most one texture, and little is drawn twice.

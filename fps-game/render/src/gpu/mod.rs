@@ -151,9 +151,9 @@ impl Gpu {
             let blocks = self
                 .blocks
                 .get_or_insert_with(|| Blocks::new(&self.device, &self.pipelines, small, self.samples));
-            issue(&mut blocks.small.begin(&mut encoder), 0..overlay);
+            issue(&mut blocks.small.begin(&mut encoder, drawing.background), 0..overlay);
         }
-        let mut pass = target.picture.begin(&mut encoder);
+        let mut pass = target.picture.begin(&mut encoder, drawing.background);
         pass.set_viewport(0.0, 0.0, world.width as f32, world.height as f32, 0.0, DEPTH_SPLIT);
         pass.set_scissor_rect(0, 0, world.width, world.height);
         match &self.blocks {

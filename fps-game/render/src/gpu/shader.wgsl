@@ -141,25 +141,22 @@ fn sky_fragment(@location(0) at: vec4f) -> @location(0) vec4f {
     return vec4f(mix(mix(ZENITH, HORIZON, at.z * at.z * at.z), CLOUD, baked(at.xy)), 1.0);
 }
 
-struct Plain {
-    @builtin(position) position: vec4f,
-    // In perspective, the near end of a line would take all of its colour.
-    @location(0) @interpolate(linear) colour: vec4f,
-}
-
+// In perspective, the near end of a line would take all of its colour, so the two stages cancel the
+// correction. `@interpolate(linear)` would too, but lavapipe loses it in a triangle that two edges clip.
 @vertex
-fn plain_vertex(vertex: FlatVertex, placement: Placement) -> Plain {
-    return Plain(place(placement, vertex.position), mix(vertex.colour, vertex.colour.aaaa, placement.matte));
+fn plain_vertex(vertex: FlatVertex, placement: Placement) -> Surface {
+    let position = place(placement, vertex.position);
+    return Surface(position, mix(vertex.colour, vertex.colour.aaaa, placement.matte) * position.w);
 }
 
 @fragment
-fn plain_fragment(@location(0) @interpolate(linear) colour: vec4f) -> @location(0) vec4f {
-    return colour;
+fn plain_fragment(shape: Surface) -> @location(0) vec4f {
+    return shape.values * shape.position.w;
 }
 
 struct Text {
     @builtin(position) position: vec4f,
-    @location(0) @interpolate(linear) glyph_at: vec2f,
+    @location(0) glyph_at: vec2f,
     @location(1) @interpolate(flat) colour: vec4f,
 }
 

@@ -5,6 +5,7 @@ use std::sync::mpsc;
 use farshot_protocol::picture::{Pixels, Size};
 
 use crate::Error;
+use crate::drawing::Colour;
 
 pub const COLOUR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
@@ -50,14 +51,19 @@ impl Attachments {
         }
     }
 
-    pub fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
+    pub fn begin<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        background: Colour,
+    ) -> wgpu::RenderPass<'a> {
+        let [r, g, b, a] = background.as_dvec4().to_array();
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: self.multisampled.as_ref().unwrap_or(&self.colour),
                 depth_slice: None,
                 resolve_target: self.multisampled.is_some().then_some(&self.colour),
                 ops: wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+                    load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
                     store: wgpu::StoreOp::Store,
                 },
             })],

@@ -38,7 +38,7 @@ const ROOM_PAINTS: [Vec3; 5] =
 
 pub struct Level {
     pub map: Mesh,
-    pub sky: Vec<Quad>,
+    pub sky: sky::Sky,
     rooms: Vec<(Arc<Room>, [BakedRoom; 4])>,
 }
 

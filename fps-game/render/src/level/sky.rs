@@ -16,7 +16,13 @@ const RIM: f32 = 1.08;
 const RINGS: u32 = 4;
 const SEGMENTS: u32 = 12;
 
-pub fn build(half_size: Vec2, light: &mut LightMap) -> Vec<Quad> {
+pub struct Sky {
+    pub dome: Vec<Quad>,
+    /// Covers the ground from the walls to the dome, for an eye that sees over them.
+    pub haze: [Quad; 4],
+}
+
+pub fn build(half_size: Vec2, light: &mut LightMap) -> Sky {
     let clouds = Noise::new(8, 4);
     let place = light.add(&Samples::new(CELLS, |_, at| whiteness(direction(at * 2.0 - 1.0), &clouds)));
     let corner = |(ring, segment): (u32, u32)| {
@@ -31,7 +37,6 @@ pub fn build(half_size: Vec2, light: &mut LightMap) -> Vec<Quad> {
             [(ring, segment), (ring + 1, segment), (ring + 1, segment + 1), (ring, segment + 1)]
         })
         .map(|corners| corners.map(corner));
-    // From high up, one sees over the walls. Haze covers the ground from there to the dome.
     let haze =
         [vec2(1.0, 1.0), vec2(-1.0, 1.0), vec2(-1.0, -1.0), vec2(1.0, -1.0)].map(|towards| {
             let (near, far) = (half_size, Vec2::splat(RADIUS));
@@ -39,7 +44,7 @@ pub fn build(half_size: Vec2, light: &mut LightMap) -> Vec<Quad> {
                 SurfaceVertex { position: vec3(at.x, -0.1, at.y), light: 1.0, ..corner((RINGS, 0)) }
             })
         });
-    dome.chain(haze).collect()
+    Sky { dome: dome.collect(), haze }
 }
 
 /// From a place in the unit disc.

@@ -17,7 +17,7 @@ pub use self::glyphs::{GLYPH_ATLAS_SIDE, Glyphs, NewGlyph};
 use self::painter::Painter;
 use self::piece::{Piece, Spot};
 use crate::Framing;
-use crate::drawing::{Drawing, Placement, Style};
+use crate::drawing::{BLACK, Drawing, FlatVertex, Placement, Side, Style, push_quad};
 use crate::packing::pack;
 
 /// A sprite's painting carries on this far around it, so that chroma and filters pick up nothing foreign.
@@ -61,6 +61,9 @@ impl Arrangement {
     }
 
     pub fn draw(&self, scene: &Scene, focal: f32, glyphs: &mut Glyphs, drawing: &mut Drawing) -> Vec<Sprite> {
+        if !self.cells.is_empty() && drawing.background != BLACK {
+            self.blacken_strip(drawing);
+        }
         let mut sprites = Vec::new();
         for (index, (piece, spot)) in Piece::ALL.into_iter().zip(&self.spots).enumerate() {
             let spot = &piece.adjusted(*spot, scene);
@@ -87,6 +90,15 @@ impl Arrangement {
             sprites.push(Sprite { source, matte: matte.map(|matte| (matte.x, matte.y)), target });
         }
         sprites
+    }
+
+    /// Colours and mattes are premultiplied, so they must be drawn on black.
+    fn blacken_strip(&self, drawing: &mut Drawing) {
+        let corners = Side::CORNERS.map(|at| FlatVertex::new((at * 2.0 - 1.0).extend(0.0), BLACK));
+        let vertices = drawing.record(|out| push_quad(out, corners));
+        let top = self.framing.world().height;
+        let strip = rect(uvec2(0, top), uvec2(self.picture.width, self.picture.height - top));
+        drawing.draw(Style::Opaque, vertices, Placement::colour(Mat4::IDENTITY), Some(strip));
     }
 
     /// From a piece's own pixels to a rectangle of the picture. Its depths lie in front of earlier pieces'.

@@ -99,7 +99,7 @@ impl Piece {
         let sight = |size| place(size, Vec2::splat(0.5), Vec2::ZERO, scale.max(1.0), false);
         let glow = |side| {
             let spot = place(vec2(88.0, 2.0), vec2(side, 0.0), Vec2::ZERO, scale, false);
-            Spot { size: spot.size.with_y(whole.y), source: uvec2(44, 4), ..spot }
+            Spot { size: spot.size.with_y(whole.y), source: uvec2(28, 4), ..spot }
         };
         let (top, bottom) = (vec2(0.5, 0.0), vec2(0.5, 1.0));
         match self {

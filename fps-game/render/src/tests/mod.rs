@@ -1,14 +1,16 @@
 //! Scenes are rendered on the machine's real device, and judged by their pixels.
 
 mod overlay;
+mod rampage;
 mod world;
 
 use std::time::Duration;
 
 use farshot_protocol::picture::{Aim, Layout, Rect, Size};
+use farshot_world::figure;
 use farshot_world::map::Map;
 use farshot_world::pose::{EYE_HEIGHT, Figure, Pose};
-use farshot_world::scene::{Camera, Ghosts, HeldWeapon, Hud, RewindView, Scene, ScoreRow};
+use farshot_world::scene::{Camera, Ghosts, HeldWeapon, Hud, Kill, RewindView, Scene, ScoreRow};
 use glam::{Vec3, vec3};
 
 use crate::{Framing, Renderer};
@@ -16,6 +18,7 @@ use crate::{Framing, Renderer};
 const PLAIN: Framing = Framing { visible: Size::new(640, 360), warp_margin: None };
 const WARPED: Framing = Framing { warp_margin: Some(16), ..PLAIN };
 const AT_REST: HeldWeapon = HeldWeapon { since_fired: None, reloading: None, stride: 0.0, pace: 0.0 };
+const MAGENTA: Pixel = [255, 0, 255];
 const JUST_NOW: Option<Duration> = Some(Duration::ZERO);
 
 /// Without multisampling, so that a pixel shows what lies at its centre on any device.
@@ -31,6 +34,21 @@ fn standing(figure: Figure, feet: Vec3) -> Pose {
     Pose { figure, feet, aim: Aim::default(), stride: 0.0, pace: 0.0 }
 }
 
+/// How many times `direction` a ray goes before it enters a box. Infinite if it misses.
+fn entry(min: Vec3, max: Vec3, origin: Vec3, direction: Vec3) -> f32 {
+    let (low, high) = ((min - origin) / direction, (max - origin) / direction);
+    let enters = low.min(high).max_element().max(0.0);
+    if enters <= low.max(high).min_element() { enters } else { f32::INFINITY }
+}
+
+fn distance_to(pose: &Pose, origin: Vec3, direction: Vec3) -> f32 {
+    let entries = figure::parts(pose).map(|part| {
+        let inverse = part.rotation.inverse();
+        entry(-part.half, part.half, inverse * (origin - part.centre), inverse * direction)
+    });
+    entries.fold(f32::INFINITY, f32::min)
+}
+
 /// Every piece of the overlay but the scoreboard.
 fn busy_scene() -> Scene {
     let origin = vec3(0.0, EYE_HEIGHT, -3.0);
@@ -44,6 +62,7 @@ fn busy_scene() -> Scene {
             spread: 0.05,
             since_hit: JUST_NOW,
             since_damaged: JUST_NOW,
+            damage_yaw: Some(2.0),
             banner: Some("Waiting for an opponent".into()),
             ..Hud::default()
         },
@@ -53,6 +72,15 @@ fn busy_scene() -> Scene {
         }),
         latency_patch: Some(true),
         ..empty_scene(origin, Aim::default())
+    }
+}
+
+fn kill(seconds_ago: u64) -> Kill {
+    Kill {
+        killer: "Zoë".into(),
+        victim: "A very long name indeed".into(),
+        own: true,
+        age: Duration::from_secs(seconds_ago),
     }
 }
 
@@ -88,6 +116,11 @@ impl Picture {
 
     fn count(&self, colour: Pixel) -> usize {
         self.pixels.iter().filter(|&&pixel| pixel == colour).count()
+    }
+
+    /// The places where the two differ.
+    fn unlike(&self, other: &Self) -> Vec<(u32, u32)> {
+        places(self.size).filter(|&(x, y)| self.at(x, y) != other.at(x, y)).collect()
     }
 
     /// What a thin client shows if it does not turn the picture.

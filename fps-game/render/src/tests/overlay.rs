@@ -1,4 +1,5 @@
-use farshot_world::scene::{Actor, Impact, Shot};
+use farshot_protocol::variables::Perspective;
+use farshot_world::scene::{ActivePowerUp, Actor, Impact, PowerUp, RampageHud, Shot};
 
 use super::*;
 use crate::Error;
@@ -10,13 +11,29 @@ fn blending_the_strip_over_the_world_gives_the_plain_picture() {
     let mut renderer = renderer(&Map::arena());
     let mut scoreboard = busy_scene();
     scoreboard.hud.scoreboard = vec![score_row("Bot", false), score_row("Zoë", true)];
-    for (scene, visible) in
-        [&busy_scene(), &scoreboard].into_iter().flat_map(|scene| SIZES.map(|size| (scene, size)))
+    let mut feed = Scene { rewind: None, pixel_filter: 2, ..busy_scene() };
+    feed.hud.kill_feed = vec![kill(2), kill(1)];
+    let mut rampage = Scene { rewind: None, ..busy_scene() };
+    rampage.hud.rampage = Some(RampageHud {
+        points: -120,
+        change: Some((-50, Duration::ZERO)),
+        power_ups: vec![ActivePowerUp {
+            kind: PowerUp::Speed,
+            left: Duration::from_secs(3),
+            total: Duration::from_secs(10),
+        }],
+        since_pickup: JUST_NOW,
+    });
+    let mut overhead = rampage.clone();
+    overhead.camera.perspective = Perspective::Overhead;
+    for (scene, visible) in [&busy_scene(), &scoreboard, &feed, &rampage, &overhead]
+        .into_iter()
+        .flat_map(|scene| SIZES.map(|size| (scene, size)))
     {
         let plain = Picture::of(&mut renderer, scene, Framing { visible, warp_margin: None });
         assert_eq!((plain.size, plain.layout.margin, plain.layout.sprites.len()), (visible, 0, 0));
         let warped = Picture::of(&mut renderer, scene, Framing { visible, warp_margin: Some(16) });
-        assert!(warped.layout.sprites.len() <= 12);
+        assert!(warped.layout.sprites.len() <= 13);
         let composed = warped.composed();
         // A corner that is rounded the other way moves a few pixels of an edge.
         let unlike =
@@ -55,8 +72,8 @@ fn the_pictures_size_depends_on_the_framing_alone() {
 }
 
 #[test]
-fn the_strip_takes_128_rows_at_640_by_360() {
-    for margin in (0..=160).step_by(4) {
+fn the_strip_takes_128_rows_at_640_by_360_with_the_default_margin_or_a_wider_one() {
+    for margin in (16..=160).step_by(4) {
         let size = Framing { warp_margin: Some(margin), ..PLAIN }.picture_size().unwrap();
         assert_eq!(size, Size::new(640 + 2 * margin, 360 + 2 * margin + 128));
     }
@@ -136,6 +153,46 @@ fn the_crosshair_opens_to_the_weapons_cone() {
         let picture = Picture::of(&mut renderer, &scene, PLAIN);
         assert_eq!((0..60).find(|step| picture.at(320 + step, 180) == [255; 3]), Some(gap));
         assert_eq!((0..60).find(|step| picture.at(320, 179 - step) == [255; 3]), Some(gap));
+    }
+}
+
+#[test]
+fn the_crosshair_changes_colour_on_a_target() {
+    let mut renderer = renderer(&Map::range());
+    let mut scene = Scene { weapon: Some(AT_REST), ..empty_scene(Vec3::Y, Aim::default()) };
+    for (on_target, colour) in [(false, [255; 3]), (true, [40, 255, 110])] {
+        scene.hud.on_target = on_target;
+        assert_eq!(Picture::of(&mut renderer, &scene, PLAIN).at(326, 180), colour);
+    }
+}
+
+#[test]
+fn the_damage_arrow_lies_towards_the_source_and_fades() {
+    let mut renderer = renderer(&Map::range());
+    let mut scene = empty_scene(Vec3::Y, Aim { yaw: 1.0, pitch: 0.0 });
+    let unhurt = Picture::of(&mut renderer, &scene, PLAIN);
+    // Ahead, to the left, behind and to the right.
+    for (quarter, expected) in [(320, 116), (256, 180), (320, 244), (384, 180)].into_iter().enumerate() {
+        scene.hud.damage_yaw = Some(1.0 + quarter as f32 * std::f32::consts::FRAC_PI_2);
+        scene.hud.since_damaged = Some(Duration::from_millis(400));
+        let arrow = Picture::of(&mut renderer, &scene, PLAIN).unlike(&unhurt);
+        assert!(
+            arrow.len() > 100
+                && arrow.iter().all(|(x, y)| x.abs_diff(expected.0).max(y.abs_diff(expected.1)) <= 14)
+        );
+    }
+    scene.hud.since_damaged = Some(Duration::from_secs(1));
+    assert_eq!(Picture::of(&mut renderer, &scene, PLAIN).unlike(&unhurt), []);
+}
+
+#[test]
+fn the_kill_feed_has_a_row_for_each_of_the_last_three_recent_kills() {
+    let mut renderer = renderer(&Map::range());
+    let mut scene = empty_scene(Vec3::Y, Aim::default());
+    let quiet = Picture::of(&mut renderer, &scene, PLAIN);
+    for (ages, rows) in [(&[9][..], 0), (&[9, 1], 1), (&[2, 1], 2), (&[3, 2, 1, 0], 3)] {
+        scene.hud.kill_feed = ages.iter().copied().map(kill).collect();
+        assert_eq!(Picture::of(&mut renderer, &scene, PLAIN).unlike(&quiet).len(), rows * 12 * 152);
     }
 }
 

@@ -1,20 +1,9 @@
-use farshot_world::figure;
+use farshot_world::pose::RobotKind;
 use farshot_world::scene::{Actor, Impact, Shot, Wreck};
 use glam::vec2;
 
 use super::*;
 use crate::drawing::scatter_vector;
-
-const MAGENTA: Pixel = [255, 0, 255];
-
-fn ray_hits(pose: &Pose, origin: Vec3, direction: Vec3) -> bool {
-    figure::parts(pose).any(|part| {
-        let (start, along) =
-            (part.rotation.inverse() * (origin - part.centre), part.rotation.inverse() * direction);
-        let (low, high) = ((-part.half - start) / along, (part.half - start) / along);
-        low.min(high).max_element().max(0.0) <= low.max(high).min_element()
-    })
-}
 
 fn facing_the_board() -> Scene {
     let actors = vec![Actor::new(standing(Figure::Board, Vec3::NEG_Z * 10.0), 1)];
@@ -25,7 +14,8 @@ fn facing_the_board() -> Scene {
 fn a_figure_covers_exactly_the_pixels_whose_rays_hit_its_parts() {
     let mut renderer = renderer(&Map::range());
     let cases = [(Figure::Player, PLAIN, 0.6), (Figure::Player, WARPED, 2.3), (Figure::Board, WARPED, 0.5)];
-    for (figure, framing, yaw) in cases {
+    let robots = RobotKind::ALL.map(|kind| (Figure::Robot(kind), PLAIN, 2.6));
+    for (figure, framing, yaw) in cases.into_iter().chain(robots) {
         // It hangs in the sky, so that its shadow is out of sight.
         let pose =
             Pose { figure, feet: vec3(2.0, 9.5, -5.0), aim: Aim { yaw, pitch: 0.4 }, stride: yaw, pace: 1.0 };
@@ -43,7 +33,7 @@ fn a_figure_covers_exactly_the_pixels_whose_rays_hit_its_parts() {
             let drawn = with.at(x, y) != without.at(x, y);
             let agrees = |(right, up)| {
                 let direction = camera.aim.rotation() * (centre + vec2(right, up)).extend(-with.layout.focal);
-                ray_hits(&pose, camera.eye, direction) == drawn
+                distance_to(&pose, camera.eye, direction).is_finite() == drawn
             };
             // A rasteriser rounds corners to a small fraction of a pixel.
             let nudges = [(0.0, 0.0), (0.01, 0.0), (-0.01, 0.0), (0.0, 0.01), (0.0, -0.01)];

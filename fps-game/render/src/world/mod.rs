@@ -10,22 +10,20 @@ mod view;
 use farshot_protocol::variables::Perspective;
 use farshot_world::figure::{self, REACH};
 use farshot_world::map::{Block, Map, PlacedRoom};
-use farshot_world::pose::{BODY_HEIGHT, EYE_HEIGHT, Figure};
+use farshot_world::pose::{BODY_HEIGHT, Figure};
 use farshot_world::scene::{Actor, Scene};
-use glam::{Mat4, Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 pub use self::ghosts::LEGEND;
 pub use self::items::power_up_colour;
 use self::rooms::Sight;
 pub use self::view::View;
 use self::view::{Batch, Span};
-use crate::drawing::{Colour, Drawing, FlatVertex, Placement, Side, Style, push_quad, rgb};
+use crate::drawing::{BLACK, Colour, Drawing, Placement, Style, rgb};
 use crate::level::Level;
 
 /// What the overhead camera sees beyond the walls.
 const VOID: Colour = rgb(34, 44, 54);
-/// A camera that a wall has pushed this near to the player's eye would see only the player's back.
-const TOO_CLOSE: f32 = 0.7;
 
 pub struct World {
     /// For shadows and wrecks to land on.
@@ -42,7 +40,7 @@ impl World {
     pub fn draw(&self, scene: &Scene, view: &View, muzzle: Option<Vec2>, drawing: &mut Drawing) {
         let camera = Placement::colour(view.to_clip);
         let sight = Sight::new(&scene.rooms, view);
-        let own = scene.own.filter(|own| view.eye.distance(own.pose.feet + Vec3::Y * EYE_HEIGHT) > TOO_CLOSE);
+        let own = scene.own;
         let in_view =
             |actor: &&Actor| sight.shows(view, actor.pose.feet + Vec3::Y * BODY_HEIGHT / 2.0, REACH);
         let actors: Vec<_> = own.iter().chain(&scene.actors).filter(in_view).collect();
@@ -70,7 +68,7 @@ impl World {
             scene.pickups.iter().for_each(|pickup| items::pickup_glow(out, pickup));
             scene.shots.iter().for_each(|shot| shots::mark(out, view, shot));
             scene.aim_line.iter().for_each(|line| items::aim_line(out, view, *line, scene.hud.on_target));
-            let muzzle = match (scene.own, muzzle) {
+            let muzzle = match (own, muzzle) {
                 (Some(own), _) => Some(shots::Muzzle::World(figure::muzzle(&own.pose))),
                 (None, pixels) => pixels.map(shots::Muzzle::Overlay),
             };
@@ -98,19 +96,16 @@ impl World {
         level.map.ground.iter().for_each(|quad| ground.offer(view, quad, Vec3::ZERO, Span::WHOLE));
         sight.gather(level, view, &mut blocks, &mut ground);
         let overhead = scene.camera.perspective == Perspective::Overhead;
+        drawing.background = if overhead { VOID } else { BLACK };
         if !overhead {
             // Rooms go on for ever, so there the sky comes along.
             let centre = if self.blocks.is_empty() { view.eye.with_y(0.0) } else { Vec3::ZERO };
-            level.sky.iter().for_each(|quad| sky.offer(view, quad, centre, Span::WHOLE));
+            let haze = level.sky.haze.iter().filter(|_| !sight.is_enclosed);
+            level.sky.dome.iter().chain(haze).for_each(|quad| sky.offer(view, quad, centre, Span::WHOLE));
         }
         for (style, batch) in [(Style::Tiled, blocks), (Style::Ground, ground), (Style::Sky, sky)] {
             let vertices = drawing.record_surfaces(|out| batch.push_nearest_first(out));
             drawing.draw(style, vertices, Placement::colour(view.to_clip), None);
-        }
-        if overhead {
-            let furthest = Side::CORNERS.map(|at| FlatVertex::new((at * 2.0 - 1.0).extend(0.0), VOID));
-            let void = drawing.record(|out| push_quad(out, furthest));
-            drawing.draw(Style::Opaque, void, Placement::colour(Mat4::IDENTITY), None);
         }
     }
 

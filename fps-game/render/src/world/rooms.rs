@@ -15,15 +15,17 @@ pub struct Sight<'a> {
     rooms: &'a [PlacedRoom],
     /// One for each room.
     spans: Vec<Span>,
+    /// Whether floors and walls hide all that is below the horizon.
+    pub is_enclosed: bool,
 }
 
 impl<'a> Sight<'a> {
     pub fn new(rooms: &'a [PlacedRoom], view: &View) -> Self {
         let home = rooms.iter().position(|room| holds(room, view.eye, 0.0));
         let Some(home) = home.filter(|_| view.eye.y < WALL_HEIGHT) else {
-            return Self { rooms, spans: vec![Span::WHOLE; rooms.len()] };
+            return Self { rooms, spans: vec![Span::WHOLE; rooms.len()], is_enclosed: false };
         };
-        let mut sight = Self { rooms, spans: vec![Span::NONE; rooms.len()] };
+        let mut sight = Self { rooms, spans: vec![Span::NONE; rooms.len()], is_enclosed: true };
         sight.look(view, home, Span::WHOLE);
         sight
     }
@@ -36,6 +38,7 @@ impl<'a> Sight<'a> {
             let through = span.within(view.span(&corners(doorway)));
             let beyond =
                 rooms.iter().position(|next| holds(next, doorway.centre + doorway.outward * 0.1, 0.0));
+            self.is_enclosed &= beyond.is_some();
             if let Some(beyond) = beyond
                 && doorway.outward.dot(doorway.centre - view.eye) >= 0.0
                 && self.spans[beyond].joined(through) != self.spans[beyond]
