@@ -15,6 +15,16 @@ pub struct ShotLogFlag {
     pub shot_log: Option<PathBuf>,
 }
 
+/// The logs that a match's server keeps.
+#[derive(clap::Args)]
+pub struct MatchLogFlags {
+    #[command(flatten)]
+    pub shots: ShotLogFlag,
+    /// Write the rampage's actions to this new CSV file, in the jitter study's columns
+    #[arg(long, value_name = "FILE")]
+    pub action_log: Option<PathBuf>,
+}
+
 #[derive(clap::Args)]
 pub struct FrameLogFlag {
     /// Write a record of every streamed frame to this new CSV file

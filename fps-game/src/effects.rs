@@ -1,14 +1,16 @@
-//! What lingers in the picture after it happened: tracers, wrecks, markers and the rewind view.
+//! What lingers in the picture after it happened: tracers, wrecks and the rewind view.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use farshot_protocol::messages::{JudgedShot, RewindReport};
-use farshot_protocol::snapshot::{OwnState, Slot, Snapshot, View, to_metres};
+use farshot_protocol::snapshot::{Slot, View, to_metres};
 use farshot_protocol::time::{Tick, TickRate, Time};
 use farshot_world::scene::{Actor, Ghosts, Impact, RewindView, Shot, Wreck};
 use farshot_world::terrain::Terrain;
 use farshot_world::timeline::{Target, Timeline};
+
+use crate::game::Heard;
 
 const SHOT_LIFETIME: Duration = Duration::from_secs(3);
 /// Three seconds of two players' fire. A crowd shortens the wall marks' stay, not the tracers'.
@@ -20,27 +22,27 @@ pub(crate) struct Effects {
     shots: VecDeque<(Time, Shot)>,
     wrecks: VecDeque<(Time, Actor)>,
     /// The bodies in the previous frame.
-    drawn: Vec<Target>,
-    pub hit: Option<Time>,
-    pub killed: Option<Time>,
-    pub damaged: Option<Time>,
+    drawn: Vec<Drawn>,
+    last_shot: u32,
     rewind: Option<RewindView>,
 }
 
-pub(crate) fn actor(target: &Target) -> Actor {
-    Actor::new(target.pose, target.slot.0)
+/// A body in the picture.
+#[derive(Clone, Copy)]
+struct Drawn {
+    target: Target,
+    health: u8,
+    hit: Option<Time>,
+}
+
+impl Drawn {
+    fn actor(&self, now: Time) -> Actor {
+        let Target { slot, life, pose } = self.target;
+        Actor { id: life.0, pose, slot: slot.0, since_hit: self.hit.map(|hit| now.since(hit)) }
+    }
 }
 
 impl Effects {
-    /// The markers follow the counts in snapshots, so a lost packet delays one and never loses it.
-    pub fn compare(&mut self, now: Time, own: Slot, before: &Snapshot, after: &Snapshot) {
-        let (Some(before), Some(after)) = (before.actor(own), after.actor(own)) else { return };
-        let mark = |marker: &mut Option<Time>, happened: bool| *marker = happened.then_some(now).or(*marker);
-        mark(&mut self.hit, after.score.hits > before.score.hits);
-        mark(&mut self.killed, after.score.kills > before.score.kills);
-        mark(&mut self.damaged, after.health < before.health);
-    }
-
     pub fn add_shot(&mut self, now: Time, terrain: &Terrain, shot: &JudgedShot, own: bool) {
         let (origin, end) = (to_metres(shot.origin), to_metres(shot.end));
         let (direction, distance) = (end - origin).normalize_and_length();
@@ -48,19 +50,14 @@ impl Effects {
         let wall =
             || terrain.cast(origin, direction, distance + 0.1).map(|(_, normal)| Impact::Wall { normal });
         let impact = if shot.hit { Impact::Body } else { wall().unwrap_or(Impact::Nothing) };
-        let id = self.shots.front().map_or(0, |(_, latest)| latest.id.wrapping_add(1));
+        self.last_shot = self.last_shot.wrapping_add(1);
         self.shots.truncate(MOST_SHOTS - 1);
-        self.shots.push_front((now, Shot { id, own, origin, end, impact, age: Duration::ZERO }));
+        self.shots
+            .push_front((now, Shot { id: self.last_shot, own, origin, end, impact, age: Duration::ZERO }));
     }
 
     /// Keeps the player's latest shot, which was reported in the snapshot of `tick`, for the rewind view.
-    pub fn keep_rewind(
-        &mut self,
-        timeline: &Timeline<OwnState>,
-        rate: TickRate,
-        tick: Tick,
-        shot: &JudgedShot,
-    ) {
+    pub fn keep_rewind(&mut self, timeline: &Timeline<Heard>, rate: TickRate, tick: Tick, shot: &JudgedShot) {
         let Some(RewindReport { mode, target, shown, judged, miss_metres }) = shot.rewind else { return };
         let pose = |time| timeline.pose_at(target, time);
         let ghosts = pose(shown).zip(pose(judged)).zip(pose(tick.into())).map(|((shown, judged), now)| {
@@ -80,19 +77,27 @@ impl Effects {
     }
 
     /// Moves on to the frame of `view`. A body that has died since the last frame leaves a wreck.
-    pub fn show(&mut self, now: Time, timeline: &Timeline<OwnState>, view: View, own: Slot) {
-        let snapshot = timeline.get(view.from).map(|(snapshot, _)| snapshot);
-        let died = |target: &&Target| {
-            snapshot.and_then(|at| at.actor(target.slot)).is_some_and(|now| !now.is_alive())
-        };
-        self.wrecks.extend(self.drawn.iter().filter(died).map(|target| (now, actor(target))));
+    pub fn show(&mut self, now: Time, timeline: &Timeline<Heard>, view: View, own: Slot) {
+        let health = |target: &Target| Some(timeline.get(view.from)?.0.actor(target.slot)?.health);
+        let died = self.drawn.iter().filter(|drawn| health(&drawn.target) == Some(0));
+        self.wrecks.extend(died.map(|drawn| (now, Actor { since_hit: None, ..drawn.actor(now) })));
         self.wrecks.retain(|(since, _)| now.since(*since) < WRECK_LIFETIME);
         self.shots.retain(|(since, _)| now.since(*since) < SHOT_LIFETIME);
-        self.drawn = timeline.targets(view).filter(|target| target.slot != own).collect();
+        let draw = |target: Target| {
+            let health = health(&target)?;
+            let before = self.drawn.iter().find(|drawn| drawn.target.life == target.life);
+            let hit = before.and_then(|before| if health < before.health { Some(now) } else { before.hit });
+            Some(Drawn { target, health, hit })
+        };
+        self.drawn = timeline.targets(view).filter(|target| target.slot != own).filter_map(draw).collect();
     }
 
-    pub fn actors(&self) -> Vec<Actor> {
-        self.drawn.iter().map(actor).collect()
+    pub fn held(&self) -> usize {
+        self.shots.len() + self.wrecks.len() + self.drawn.len()
+    }
+
+    pub fn actors(&self, now: Time) -> Vec<Actor> {
+        self.drawn.iter().map(|drawn| drawn.actor(now)).collect()
     }
 
     pub fn shots(&self, now: Time) -> Vec<Shot> {

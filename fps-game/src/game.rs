@@ -1,27 +1,27 @@
 //! One player's game: input and snapshots in, commands and frames out.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use farshot_protocol::channel::{Channel, Datagram};
-use farshot_protocol::frame::{FrameStamp, MatchStatus, Playable, PlayerInput};
-use farshot_protocol::input::{Button, Look};
+use farshot_protocol::frame::{MatchStatus, Playable, PlayerInput};
+use farshot_protocol::input::Look;
 use farshot_protocol::messages::{Command, GameMessage, ServerMessage, Welcome};
 use farshot_protocol::sequence::Outbox;
-use farshot_protocol::snapshot::{OwnState, Phase, Slot, View};
-use farshot_protocol::ticket::{Ticket, TicketKey};
+use farshot_protocol::snapshot::{OwnState, Slot, Snapshot, View};
+use farshot_protocol::ticket::TicketKey;
 use farshot_protocol::time::{CommandId, FrameId, Metronome, TickRate, Time};
 use farshot_protocol::trigger::{RelayedCopy, TriggerSample};
-use farshot_protocol::variables::{CloudRtt, Settings};
-use farshot_world::map::Map;
+use farshot_protocol::variables::{CloudRtt, Perspective, Settings};
+use farshot_world::map::{Map, MapError};
 use farshot_world::movement::PITCH_LIMIT;
-use farshot_world::scene::{Camera, HeldWeapon, Hud, Scene};
-use farshot_world::terrain::Terrain;
-use farshot_world::timeline::{self, Timeline};
+use farshot_world::stage::Stage;
+use farshot_world::timeline::Timeline;
 use glam::Vec3;
 
 use crate::effects::Effects;
 use crate::hands::Hands;
-use crate::hud::Standings;
+use crate::markers::Markers;
 use crate::prediction::{Gun, Movement};
 use crate::view::ViewClock;
 
@@ -32,52 +32,60 @@ const CATCH_UP: Duration = Duration::from_millis(250);
 
 /// The current frame, as of the last [`Game::advance`].
 #[derive(Clone, Copy)]
-struct Showing {
-    id: FrameId,
-    at: Time,
-    view: View,
-    eye: Vec3,
+pub(crate) struct Showing {
+    pub id: FrameId,
+    pub at: Time,
+    pub view: View,
+    pub eye: Vec3,
+}
+
+/// What is kept beside each snapshot.
+pub(crate) struct Heard {
+    pub own: OwnState,
+    pub stage: Arc<Stage>,
 }
 
 pub struct Game {
-    slot: Slot,
-    rate: TickRate,
-    key: TicketKey,
-    streamed: bool,
+    pub(crate) slot: Slot,
+    pub(crate) rate: TickRate,
+    pub(crate) key: TicketKey,
+    pub(crate) streamed: bool,
     direct_link: Option<String>,
     map: Map,
-    terrain: Terrain,
-    settings: Settings,
-    names: Vec<(Slot, String)>,
+    /// That of the newest snapshot, on which movement is predicted.
+    stage: Arc<Stage>,
+    pub(crate) settings: Settings,
+    pub(crate) names: Vec<(Slot, String)>,
 
     server: Channel<GameMessage, ServerMessage>,
     commands: Outbox<Command>,
     relays: Outbox<RelayedCopy>,
     /// Starts with the first frame, so that frames and commands keep in step.
     command_clock: Option<Metronome>,
-    last_command: (CommandId, Time),
+    pub(crate) last_command: (CommandId, Time),
 
-    hands: Hands,
-    movement: Movement,
-    gun: Gun,
-    timeline: Timeline<OwnState>,
+    pub(crate) hands: Hands,
+    pub(crate) movement: Movement,
+    pub(crate) gun: Gun,
+    pub(crate) timeline: Timeline<Heard>,
     view_clock: ViewClock,
-    effects: Effects,
-    showing: Option<Showing>,
+    pub(crate) effects: Effects,
+    pub(crate) markers: Markers,
+    pub(crate) showing: Option<Showing>,
 }
 
 impl Game {
-    pub fn new(welcome: Welcome, streamed: bool, mut settings: Settings) -> Self {
-        let (map, weapon) = farshot_world::equipment(welcome.scenario);
+    pub fn new(welcome: Welcome, streamed: bool, mut settings: Settings) -> Result<Self, MapError> {
+        let (map, weapon) = farshot_world::equipment(&welcome.scenario)?;
         let rate = welcome.rate;
         settings.receive(welcome.assignments);
-        Self {
+        Ok(Self {
             slot: welcome.slot,
             rate,
             key: TicketKey::new(&welcome.key),
             streamed,
             direct_link: welcome.direct_link,
-            terrain: Terrain::new(&map),
+            stage: Stage::new(&map),
             map,
             settings,
             names: Vec::new(),
@@ -92,8 +100,9 @@ impl Game {
             timeline: Timeline::new(rate.ticks(KEPT) as usize),
             view_clock: ViewClock::new(rate),
             effects: Effects::default(),
+            markers: Markers::default(),
             showing: None,
-        }
+        })
     }
 
     pub fn slot(&self) -> Slot {
@@ -109,6 +118,16 @@ impl Game {
         self.movement.corrections
     }
 
+    /// How many items each collection holds, by name, to check that none grows with time.
+    pub fn footprint(&self) -> Vec<(&'static str, usize)> {
+        vec![
+            ("timeline", self.timeline.iter().count()),
+            ("unconfirmed", self.movement.held() + self.gun.held()),
+            ("effects", self.effects.held()),
+            ("kill feed", self.markers.held()),
+        ]
+    }
+
     pub fn receive(&mut self, arrived: Time, datagram: &[u8]) {
         let Some(received) = self.server.receive(arrived, datagram) else { return };
         if let Some(note) = received.note {
@@ -120,27 +139,42 @@ impl Game {
         if matches!(base, Some(None)) || self.timeline.get(delta.tick).is_some() {
             return;
         }
-        let Ok((snapshot, own)) = delta.apply(base.flatten().map(|(snapshot, own)| (snapshot, own))) else {
+        let Ok((snapshot, own)) = delta.apply(base.flatten().map(|(snapshot, heard)| (snapshot, &heard.own)))
+        else {
             return;
         };
         self.view_clock.heard(arrived, snapshot.tick);
 
-        let newest = self.timeline.newest().map(|(newest, _)| newest);
+        let stage = self.stage.following(&self.map, snapshot.level.as_ref());
+        let newest = self.timeline.newest().map(|(newest, heard)| (newest, &heard.own));
         if let Some(actor) =
-            snapshot.actor(self.slot).filter(|_| newest.is_none_or(|newest| newest.tick < snapshot.tick))
+            snapshot.actor(self.slot).filter(|_| newest.is_none_or(|(newest, _)| newest.tick < snapshot.tick))
         {
             if actor.life != self.movement.life {
                 self.hands.aim = actor.body.heading.into();
             }
-            self.movement.reconcile(&self.terrain, actor, &own, snapshot.round.phase == Phase::Paused);
+            self.stage = stage.clone();
+            self.movement.reconcile(&stage.terrain, actor, &own, self.is_paused(&snapshot));
             self.gun.reconcile(arrived, &own);
             self.commands.acknowledge(own.commands_ack);
             self.relays.acknowledge(own.relays_ack);
-            newest.inspect(|newest| self.effects.compare(arrived, self.slot, newest, &snapshot));
+            newest.inspect(|newest| self.markers.compare(arrived, self.slot, *newest, (&snapshot, &own)));
         }
-        self.timeline.insert(snapshot, own);
         for shot in &shots {
-            self.effects.add_shot(arrived, &self.terrain, shot, shot.shooter == self.slot);
+            let name = |slot| {
+                let player =
+                    self.names.iter().find(|(named, _)| *named == slot).map(|(_, name)| name.clone());
+                player.or_else(|| Some(snapshot.actor(slot)?.kind.to_string()))
+            };
+            if let Some((victim, killer)) =
+                shot.killed.and_then(|victim| name(victim).zip(name(shot.shooter)))
+            {
+                self.markers.add_kill(arrived, killer, victim, shot.shooter == self.slot);
+            }
+        }
+        self.timeline.insert(snapshot, Heard { own, stage });
+        for shot in &shots {
+            self.effects.add_shot(arrived, &self.stage.terrain, shot, shot.shooter == self.slot);
             self.effects.keep_rewind(&self.timeline, self.rate, delta.tick, shot);
         }
     }
@@ -152,6 +186,8 @@ impl Game {
         };
         let time = self.view_clock.advance(due, self.settings.variables().interpolation_delay, newest);
         let Some(view) = self.timeline.view(time) else { return Vec::new() };
+        let limit = self.look().pitch_limit;
+        self.hands.aim.pitch = self.hands.aim.pitch.clamp(-limit, limit);
         let commanded = self.run_commands(due, view);
 
         // The eye is where it will be as this frame ends: after the latest command, if there is one a frame.
@@ -178,14 +214,20 @@ impl Game {
     /// Returns whether any command was due.
     fn run_commands(&mut self, due: Time, view: View) -> bool {
         let before = self.last_command.0;
+        let screen_relative = self.settings.variables().perspective == Perspective::Overhead;
         let clock = self.command_clock.get_or_insert(Metronome::new(due, self.rate.hertz()));
         // Half a millisecond of grace keeps rounding from slipping a command to the next frame.
         while let Some(at) = clock.take(due + Duration::from_micros(500), self.rate.ticks(CATCH_UP)) {
             self.last_command = (self.last_command.0.next(), at);
             let view = self.rate.rewind(view.time, self.hands.cloud_rtt);
-            let command =
-                Command { id: self.last_command.0, life: self.movement.life, view, ..self.hands.command() };
-            self.movement.run(&self.terrain, command);
+            let command = Command {
+                id: self.last_command.0,
+                life: self.movement.life,
+                view,
+                screen_relative,
+                ..self.hands.command()
+            };
+            self.movement.run(&self.stage.terrain, command);
             self.commands.push(due, command);
         }
         self.last_command.0 > before
@@ -212,73 +254,19 @@ impl Game {
         }
     }
 
-    fn look(&self) -> Look {
+    pub(crate) fn is_paused(&self, snapshot: &Snapshot) -> bool {
+        snapshot.round.is_paused(self.map.rooms.is_some())
+    }
+
+    /// From overhead nobody can aim up or down, and the rampage takes that from every camera to keep them alike.
+    pub(crate) fn look(&self) -> Look {
         let variables = self.settings.variables();
+        let level = self.map.rooms.is_some() || variables.perspective == Perspective::Overhead;
         Look {
             radians_per_count: variables.sensitivity.to_radians(),
             inverted: variables.invert_mouse,
-            pitch_limit: PITCH_LIMIT,
+            pitch_limit: if level { 0.0 } else { PITCH_LIMIT },
         }
-    }
-
-    /// The current frame, once the first snapshot has come.
-    pub fn frame(&self) -> Option<(Scene, FrameStamp)> {
-        let Showing { id, at, view, eye } = self.showing?;
-        let variables = self.settings.variables();
-        let (snapshot, _) = self.timeline.newest()?;
-        let own = snapshot.actor(self.slot)?;
-        let (aim, life, alive) = (self.hands.aim, self.movement.life, self.movement.alive);
-
-        let clock = self.hands.client_clock(at);
-        let (weapon, state) = (self.gun.weapon, self.gun.weapon.at(&self.gun.state, life, clock));
-        let since = |time: Option<Time>| time.map(|time| at.since(time));
-        let gait = timeline::pose(own, &self.movement.current.body, 1.0);
-        let standings = Standings { snapshot, own, names: &self.names, rate: self.rate };
-        let scene = Scene {
-            actors: self.effects.actors(),
-            wrecks: self.effects.wrecks(at),
-            shots: self.effects.shots(at),
-            weapon: alive.then(|| HeldWeapon {
-                since_fired: since(self.gun.fired_at),
-                reloading: state
-                    .reloading
-                    .then(|| 1.0 - state.ready_at.since(clock).div_duration_f32(weapon.reload).min(1.0)),
-                stride: gait.stride,
-                pace: gait.pace,
-            }),
-            hud: Hud {
-                ammunition: weapon.clip.map(|clip| (state.ammunition, clip)),
-                spread: weapon.spread(&state, clock),
-                since_hit: since(self.effects.hit),
-                since_kill: since(self.effects.killed),
-                since_damaged: since(self.effects.damaged),
-                ..standings.hud(self.hands.state.is_held(Button::Scores))
-            },
-            rewind: self.hands.rewind_view.then(|| self.effects.rewind_view()),
-            latency_patch: variables.latency_patch.then(|| self.hands.state.is_held(Button::Fire)),
-            textures: variables.textures,
-            pixel_filter: variables.pixel_filter,
-            ..Scene::new(Camera::first_person(eye, aim, variables.field_of_view.to_radians()))
-        };
-        let ticket = Ticket {
-            frame: id,
-            command: self.last_command.0,
-            eye,
-            aim,
-            view,
-            life,
-            alive: alive && snapshot.round.phase != Phase::Paused,
-            seat: self.gun.seat,
-        };
-        let stamp = FrameStamp {
-            ticket: self.key.sign(ticket),
-            look: self.look(),
-            late_warp: self.streamed && variables.late_warp,
-            input: self.hands.state,
-            click_wait: at.since(self.hands.clicked),
-            cue: None,
-        };
-        Some((scene, stamp))
     }
 }
 

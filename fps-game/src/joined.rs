@@ -48,7 +48,7 @@ impl Joined {
             Connection::open(link, &wire::encode(&Hello { name: name.into() }), hear)?;
         let welcome = wire::decode(&welcome).map_err(|_| GameError::Welcome)?;
         Ok(Self {
-            game: Game::new(welcome, link.role == Role::Stream, settings),
+            game: Game::new(welcome, link.role == Role::Stream, settings).map_err(|_| GameError::Welcome)?,
             connection,
             datagrams,
             closed,

@@ -2,7 +2,7 @@
 //!
 //! [`Game`] owns no socket or clock. Input moves its own body at once by `prediction`, and goes to the server
 //! as commands and relayed trigger samples. Snapshots come back; `view` picks the world time at which to draw
-//! the other players, and `effects` turns what changed into tracers and markers. Each frame is a `Scene` and a
+//! the other players, and what changed becomes `effects` and `markers`. Each `picture` is a `Scene` and a
 //! ticket that says what it shows.
 //!
 //! [`Joined`] connects a game to a server, [`GameSource`] adds the renderer, and [`LocalClient`] plays a
@@ -14,6 +14,8 @@ mod hands;
 mod hud;
 mod joined;
 mod local;
+mod markers;
+mod picture;
 mod prediction;
 mod source;
 mod view;

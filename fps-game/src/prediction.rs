@@ -57,6 +57,10 @@ impl Movement {
         self.pending.push_back((command, self.current));
     }
 
+    pub fn held(&self) -> usize {
+        self.pending.len()
+    }
+
     /// Replays the commands that the server has not run, but only if it disagrees about those that it has.
     pub fn reconcile(&mut self, terrain: &Terrain, actor: &ActorState, own: &OwnState, paused: bool) {
         while let Some((_, expected)) = self.pending.pop_front_if(|(command, _)| command.id <= own.command) {
@@ -104,6 +108,10 @@ impl Gun {
         }
         self.pending.push_back(sample);
         self.replay(now);
+    }
+
+    pub fn held(&self) -> usize {
+        self.pending.len()
     }
 
     pub fn reconcile(&mut self, now: Time, own: &OwnState) {

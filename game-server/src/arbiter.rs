@@ -124,6 +124,10 @@ impl<R> Arbiter<R> {
         self.decided
     }
 
+    pub fn held(&self) -> usize {
+        self.open.len()
+    }
+
     /// Adds the copies in `arrival` to sample `id`. An arrival with neither, as an invalid copy makes, still
     /// holds the sample's place in the order for the other path.
     pub fn add(&mut self, id: SampleId, path: Path, arrival: Copies) {

@@ -2,7 +2,7 @@
 
 use farshot_protocol::messages::Course;
 use farshot_protocol::picture::Aim;
-use farshot_protocol::snapshot::{ActorState, Body, Life, MOST_PLAYERS, Slot, to_millimetres};
+use farshot_protocol::snapshot::{ActorState, Body, Kind, Life, MOST_PLAYERS, Slot, to_millimetres};
 use farshot_world::movement::RUN_SPEED;
 use farshot_world::{DUEL_DISTANCE, FULL_HEALTH};
 use glam::{Quat, Vec3};
@@ -27,5 +27,12 @@ pub(crate) fn board(course: Course, seconds: f64) -> ActorState {
     };
     let body =
         Body { feet: to_millimetres(feet), heading: Aim { yaw, pitch: 0.0 }.into(), ..Body::default() };
-    ActorState { slot: SLOT, body, life: Life(0), health: FULL_HEALTH, board: true, ..ActorState::default() }
+    ActorState {
+        slot: SLOT,
+        body,
+        life: Life(0),
+        health: FULL_HEALTH,
+        kind: Kind::Board,
+        ..ActorState::default()
+    }
 }

@@ -16,8 +16,9 @@ pub(crate) const OLDEST_FRAME: Duration = Duration::from_secs(3);
 const CLOCK_DRIFT: i64 = 1000;
 /// Metres between a claimed eye and the server's, for rounding and for drawing between two commands.
 const EYE_TOLERANCE: f32 = 0.5;
-/// Metres a second that an eye may cover during commands that the server has not run: a sprinting fall.
-const FASTEST_EYE: f32 = 12.0;
+/// Metres a second that an eye may cover during commands that the server has not run: a fall at a sprint,
+/// with the speed power-up.
+const FASTEST_EYE: f32 = 15.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, thiserror::Error)]
 pub enum Refusal {
@@ -112,6 +113,10 @@ impl Trail {
     pub fn push(&mut self, command: CommandId, eye: Vec3) {
         self.eyes.truncate(self.rate.ticks(OLDEST_FRAME) as usize);
         self.eyes.push_front((command, eye));
+    }
+
+    pub fn held(&self) -> usize {
+        self.eyes.len()
     }
 
     /// A direct shot can overtake the commands that it stands on, so those still to come widen the bound.

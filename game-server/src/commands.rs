@@ -37,6 +37,10 @@ impl CommandQueue {
         self.queue.push_back(command);
     }
 
+    pub fn held(&self) -> usize {
+        self.queue.len()
+    }
+
     /// The commands to run in this tick.
     pub fn take(&mut self) -> Vec<Command> {
         self.credit = (self.credit + CREDIT_PER_TICK).min(self.limit as f32);

@@ -1,11 +1,13 @@
 //! Tests one round against the history, which it only reads.
 
-use farshot_protocol::snapshot::Slot;
-use farshot_protocol::snapshot::View;
+use std::sync::Arc;
+
+use farshot_protocol::snapshot::{Slot, View};
 use farshot_protocol::time::{Time, WorldTime};
-use farshot_protocol::variables::CloudRtt;
+use farshot_protocol::variables::{CloudRtt, Perspective};
 use farshot_world::ballistics::{self, Trace};
-use farshot_world::terrain::Terrain;
+use farshot_world::perspective::shot_origin;
+use farshot_world::stage::Stage;
 use farshot_world::timeline::{Target, Timeline};
 use farshot_world::weapon::Round;
 use glam::Vec3;
@@ -14,13 +16,21 @@ use crate::arbiter::Copies;
 use crate::record::Path;
 use crate::rewind::{Granted, Rules};
 
-/// Every snapshot of the last seconds, with the time at which it was made.
-pub(crate) type History = Timeline<Time>;
+/// Every snapshot of the last seconds.
+pub(crate) type History = Timeline<Made>;
+
+/// When a snapshot was made, and what was solid then.
+#[derive(Clone)]
+pub(crate) struct Made {
+    pub at: Time,
+    pub stage: Arc<Stage>,
+}
 
 /// A round that has left the weapon, with all that is needed to judge it in any mode.
 #[derive(Clone, Copy)]
 pub(crate) struct Fired {
     pub shooter: Slot,
+    pub perspective: Perspective,
     pub round: Round,
     pub scatter_seed: u64,
     pub rules: Rules,
@@ -29,12 +39,12 @@ pub(crate) struct Fired {
 pub(crate) struct Verdict {
     pub granted: Granted,
     pub view: View,
+    pub origin: Vec3,
     pub direction: Vec3,
     pub trace: Trace,
 }
 
 pub(crate) struct Judge<'a> {
-    pub terrain: &'a Terrain,
     pub history: &'a History,
 }
 
@@ -52,8 +62,11 @@ impl Judge<'_> {
         let claim = granted.claim;
         let view = claim.view.or_else(|| self.history.view(claim.time))?;
         let direction = fired.round.direction(claim.aim, fired.scatter_seed);
-        let trace = ballistics::trace(self.terrain, self.rivals(fired, view), claim.eye, direction);
-        Some(Verdict { granted, view, direction, trace })
+        let (snapshot, Made { stage, .. }) = self.history.get(view.from)?;
+        let origin = shot_origin(fired.perspective, &stage.terrain, claim.eye, claim.aim);
+        let rivals = self.history.rivals(view, fired.shooter);
+        let trace = ballistics::shoot(&stage.terrain, snapshot.level.as_ref(), rivals, origin, direction);
+        Some(Verdict { granted, view, origin, direction, trace })
     }
 
     /// Whether `mode` would have hit, judging its own choice of copy as of when that copy was ready.
@@ -67,8 +80,8 @@ impl Judge<'_> {
     pub fn nearest(&self, fired: &Fired, verdict: &Verdict) -> Option<(Target, f32)> {
         let miss = || {
             ballistics::nearest_miss(
-                self.rivals(fired, verdict.view),
-                verdict.granted.claim.eye,
+                self.history.rivals(verdict.view, fired.shooter),
+                verdict.origin,
                 verdict.direction,
             )
         };
@@ -80,13 +93,8 @@ impl Judge<'_> {
         let present = verdict.trace.hit.zip(self.history.view(now)).and_then(|(hit, view)| {
             self.history.targets(view).find(|target| (target.slot, target.life) == (hit.slot, hit.life))
         });
-        present.is_some_and(|target| {
-            ballistics::is_covered(self.terrain, verdict.granted.claim.eye, &target.pose)
+        present.zip(self.history.newest()).is_some_and(|(target, (_, made))| {
+            ballistics::is_covered(&made.stage.terrain, verdict.origin, &target.pose)
         })
-    }
-
-    fn rivals(&self, fired: &Fired, view: View) -> impl Iterator<Item = Target> {
-        let shooter = fired.shooter;
-        self.history.targets(view).filter(move |target| target.slot != shooter)
     }
 }

@@ -6,6 +6,8 @@
 //! `rewind` says what world and ray the `cloudRtt` mode asks for, and `judge` tests that ray against the
 //! history, which is never changed. Every round ends as a [`ShotRecord`].
 //!
+//! In a `rampage` the server also lays out the rooms, runs the robots and keeps the study's action log.
+//!
 //! [`RunningServer`] drives it in real time, over QUIC and behind emulated links.
 
 mod actions;
@@ -16,6 +18,7 @@ mod commands;
 mod judge;
 mod operator;
 mod player;
+mod rampage;
 mod record;
 mod rewind;
 mod round;

@@ -5,8 +5,11 @@ use std::time::Duration;
 
 use farshot_protocol::channel::Channel;
 use farshot_protocol::messages::{Beacon, Command, DirectMessage, GameMessage, ServerMessage};
+use farshot_protocol::picture::Aim;
 use farshot_protocol::sequence::Inbox;
-use farshot_protocol::snapshot::{ActorState, Life, OwnState, Score, Slot, WeaponState, to_metres};
+use farshot_protocol::snapshot::{
+    ActorState, Heading, Kind, Life, OwnState, Score, Slot, WeaponState, to_metres,
+};
 use farshot_protocol::ticket::{Seat, TicketKey};
 use farshot_protocol::time::{CommandId, Tick, TickRate, Time};
 use farshot_protocol::trigger::{DirectCopy, RelayedCopy, TriggerSample};
@@ -15,6 +18,7 @@ use farshot_world::FULL_HEALTH;
 use farshot_world::map::Spawn;
 use farshot_world::movement::Mover;
 use farshot_world::terrain::Terrain;
+use glam::Vec3;
 
 use crate::arbiter::{Arbiter, Copies, Delays, Direct, Moment, Relayed};
 use crate::checks::{self, Continuity, Refusal, Trail};
@@ -70,6 +74,14 @@ pub(crate) struct Player {
     pub damage_dealt: u32,
     pub damage_taken: u32,
     pub refused: BTreeMap<Refusal, u32>,
+    attacker_yaw: i16,
+
+    /// Ticks left of the power-up.
+    pub double_damage: u16,
+    /// Ticks since the rampage's last scoring event.
+    pub idle_ticks: u64,
+    /// Over the rounds that have ended.
+    pub total_points: i64,
     rate: TickRate,
 }
 
@@ -114,6 +126,10 @@ impl Player {
             damage_dealt: 0,
             damage_taken: 0,
             refused: BTreeMap::new(),
+            attacker_yaw: 0,
+            double_damage: 0,
+            idle_ticks: 0,
+            total_points: 0,
             rate,
         }
     }
@@ -124,8 +140,17 @@ impl Player {
     }
 
     pub fn reset_counts(&mut self) {
-        (self.score, self.damage_dealt, self.damage_taken) = Default::default();
+        (self.score, self.damage_dealt, self.damage_taken, self.idle_ticks) = Default::default();
         self.refused.clear();
+    }
+
+    pub fn feet(&self) -> Vec3 {
+        to_metres(self.mover.body.feet)
+    }
+
+    pub fn take_hit(&mut self, from: Vec3) {
+        self.score.hits_received += 1;
+        self.attacker_yaw = Heading::from(Aim::along(from - self.feet())).yaw;
     }
 
     pub fn hear_game(&mut self, now: Time, datagram: &[u8]) {
@@ -217,7 +242,7 @@ impl Player {
 
     pub fn actor(&self) -> ActorState {
         let Self { slot, life, health, score, .. } = *self;
-        ActorState { slot, body: self.mover.body, life, health, board: false, score }
+        ActorState { slot, body: self.mover.body, life, health, kind: Kind::Player, score }
     }
 
     pub fn own_state(&self) -> OwnState {
@@ -229,6 +254,8 @@ impl Player {
             sample: self.trigger.arbiter.decided(),
             seat: self.trigger.seat,
             weapon: self.weapon,
+            double_damage: self.double_damage,
+            attacker_yaw: self.attacker_yaw,
         }
     }
 
@@ -236,7 +263,7 @@ impl Player {
         let Command { forward, right, jump, sprint, .. } = self.latest;
         PlayerPose {
             name: self.name.clone(),
-            position: to_metres(self.mover.body.feet),
+            position: self.feet(),
             aim: self.mover.body.heading.into(),
             health: self.health,
             forward: forward.signum(),
@@ -244,6 +271,18 @@ impl Player {
             jump,
             sprint,
         }
+    }
+
+    pub fn footprint(&self) -> [(&'static str, usize); 7] {
+        [
+            ("delta bases", self.told.len()),
+            ("queued commands", self.commands.1.held()),
+            ("queued relays", self.relays.1.len()),
+            ("recent rewinds", self.recent_rewinds.len()),
+            ("trail", self.trail.held()),
+            ("open samples", self.trigger.arbiter.held()),
+            ("retired triggers", self.retired.len()),
+        ]
     }
 
     pub fn summary(&self) -> PlayerSummary {

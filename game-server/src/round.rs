@@ -6,6 +6,7 @@ use farshot_protocol::snapshot::{Phase, RoundState};
 use farshot_protocol::time::Tick;
 use farshot_protocol::variables::Rounds;
 
+use crate::actions::Action;
 use crate::player::Player;
 use crate::record::{Event, Poses, RoundSummary};
 use crate::server::Server;
@@ -19,8 +20,9 @@ pub(crate) fn before_first(rounds: Rounds) -> RoundState {
 }
 
 impl Server {
-    /// Begins the phase that is due, if one is. A round needs two players to start by itself, but not to finish.
+    /// Begins the phase that is due, if one is. A deathmatch needs two players to start a round, but not to finish it.
     pub(crate) fn run_round(&mut self) {
+        let needed = if self.level.is_some() { 1 } else { 2 };
         match self.round.phase {
             Phase::Paused => {}
             Phase::Playing | Phase::Over if self.tick < self.round.until => {}
@@ -28,7 +30,7 @@ impl Server {
             _ if self.variables.rounds == Rounds::Count(self.round.number) => {
                 self.round.phase = Phase::Paused
             }
-            _ if self.players.len() >= 2 => self.start_round(self.tick),
+            _ if self.players.len() >= needed => self.start_round(self.tick),
             _ => self.round.phase = Phase::WarmUp,
         }
     }
@@ -39,7 +41,12 @@ impl Server {
         self.events.push(Event::RoundStarted { number, tick: first.0 });
         self.departed.clear();
         self.players.values_mut().for_each(Player::reset_counts);
-        self.slots().into_iter().for_each(|slot| self.respawn(slot));
+        for slot in self.slots() {
+            if self.level.is_none() {
+                self.respawn(slot);
+            }
+            self.log(slot, Action::NewRoundStarted);
+        }
     }
 
     pub(crate) fn end_round(&mut self, finished: bool) {
@@ -53,6 +60,9 @@ impl Server {
     }
 
     pub(crate) fn summarise(&mut self, finished: bool) {
+        if self.round.phase == Phase::Playing {
+            self.slots().into_iter().for_each(|slot| self.log_round_score(slot));
+        }
         let players = self.players.values().map(Player::summary).chain(self.departed.drain(..)).collect();
         let number = (self.round.phase == Phase::Playing).then_some(self.round.number);
         self.events.push(Event::RoundOver(RoundSummary { number, finished, players }));

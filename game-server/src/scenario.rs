@@ -1,14 +1,46 @@
 //! What a match's variables ask to be played.
 
-use anyhow::Result;
+use std::fs::File;
+use std::io::Read;
+
+use anyhow::{Context, Result, ensure};
 use farshot_protocol::messages::Scenario;
 use farshot_protocol::variables::{GameMode, Variables};
+use farshot_world::map::{Map, Rooms};
+
+use crate::rampage::Chain;
+
+/// A map travels to each game in the server's welcome, which holds 64 KiB with the variables.
+const MOST_MAP_BYTES: u64 = 56 << 10;
+/// Rooms laid out in advance to see that they fit: over five hours of play at ten seconds each.
+const TRIAL_ROOMS: usize = 2000;
 
 /// The scenario of `mode` and `map`. Call it on the server's machine, where the map's file is.
 pub fn scenario(variables: &Variables) -> Result<Scenario> {
-    anyhow::ensure!(
-        variables.mode == GameMode::Deathmatch && variables.map.is_none(),
-        "This build plays only the built-in deathmatch"
+    let Some(path) = &variables.map else {
+        return Ok(match variables.mode {
+            GameMode::Deathmatch => Scenario::Deathmatch,
+            GameMode::Rampage => Scenario::Rampage,
+        });
+    };
+    let mut contents = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MOST_MAP_BYTES + 1).read_to_end(&mut contents))
+        .with_context(|| format!("Cannot read the map {path}"))?;
+    ensure!(
+        contents.len() as u64 <= MOST_MAP_BYTES,
+        "{path} is larger than {} KiB, the most that the server can hand to a game",
+        MOST_MAP_BYTES >> 10
     );
-    Ok(Scenario::Deathmatch)
+    match variables.mode {
+        GameMode::Deathmatch => drop(Map::parse(path, &contents)?),
+        GameMode::Rampage => {
+            let joined = Chain::new(Rooms::parse(path, &contents)?, variables.seed).take(TRIAL_ROOMS).count();
+            ensure!(
+                joined == TRIAL_ROOMS,
+                "{path}: after {joined} rooms, no other fits without overlap. Give a room doorways in opposite walls"
+            );
+        }
+    }
+    Ok(Scenario::Edited(contents))
 }

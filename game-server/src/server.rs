@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU16;
+use std::sync::Arc;
 use std::time::Duration;
 
 use farshot_protocol::channel::Datagram;
@@ -10,14 +11,15 @@ use farshot_protocol::snapshot::{Life, MOST_PLAYERS, Phase, RoundState, Slot, Sn
 use farshot_protocol::ticket::{KeyBytes, TicketKey};
 use farshot_protocol::time::{Metronome, Tick, TickRate, Time};
 use farshot_protocol::variables::{Assignments, Variables};
-use farshot_world::map::Spawn;
-use farshot_world::terrain::Terrain;
+use farshot_world::map::{Map, Spawn};
+use farshot_world::stage::Stage;
 use farshot_world::weapon::Weapon;
 
 use crate::arbiter::Moment;
 use crate::board::board;
-use crate::judge::History;
+use crate::judge::{History, Made};
 use crate::player::Player;
+use crate::rampage::{ABYSS, Level};
 use crate::record::{Event, PlayerSummary};
 use crate::rewind::Rules;
 use crate::round;
@@ -61,8 +63,10 @@ pub enum JoinError {
 pub struct Server {
     pub(crate) rate: TickRate,
     scenario: Scenario,
-    pub(crate) terrain: Terrain,
-    spawns: Vec<Spawn>,
+    pub(crate) map: Map,
+    pub(crate) stage: Arc<Stage>,
+    /// Only in a rampage.
+    pub(crate) level: Option<Level>,
     pub(crate) weapon: &'static Weapon,
     pub(crate) note: ServerNote,
     pub(crate) variables: Variables,
@@ -75,7 +79,7 @@ pub struct Server {
     pub(crate) history: History,
     pub(crate) players: BTreeMap<Slot, Player>,
     pub(crate) departed: Vec<PlayerSummary>,
-    last_life: Life,
+    pub(crate) last_life: Life,
 
     /// Judged since the last snapshot.
     pub(crate) shots: Vec<JudgedShot>,
@@ -84,15 +88,19 @@ pub struct Server {
 }
 
 impl Server {
+    /// An edited map must come from [`crate::scenario`], which refuses a broken one.
     pub fn new(now: Time, scenario: Scenario, assignments: Assignments) -> Self {
         let variables = assignments.variables();
         let rate = TickRate(NonZeroU16::new(variables.tick_rate).expect("the table allows no zero"));
-        let (map, weapon) = farshot_world::equipment(scenario);
+        let (map, weapon) = farshot_world::equipment(&scenario).expect("`scenario` has checked the map");
+        let mut last_life = Life(0);
+        let level = map.rooms.as_ref().map(|rooms| Level::new(rooms, variables.seed, &mut last_life));
         Self {
             rate,
             scenario,
-            terrain: Terrain::new(&map),
-            spawns: map.spawns,
+            stage: Stage::new(&map).following(&map, level.as_ref().map(|level| &level.state)),
+            map,
+            level,
             weapon,
             note: ServerNote { assignments, names: Vec::new() },
             rules: Rules::new(&variables, rate),
@@ -104,7 +112,7 @@ impl Server {
             history: History::new(rate.ticks(HISTORY) as usize),
             players: BTreeMap::new(),
             departed: Vec::new(),
-            last_life: Life(0),
+            last_life,
             shots: Vec::new(),
             events: Vec::new(),
             outgoing: Vec::new(),
@@ -121,14 +129,21 @@ impl Server {
         let slot = (0..MOST_PLAYERS as u8).map(Slot).find(|slot| !self.players.contains_key(slot));
         let slot = slot.ok_or(JoinError::Full)?;
         self.last_life.0 += 1;
-        let spawn = spawn(&self.spawns, slot);
+        let spawn = &self.spawn(slot);
         self.players.insert(
             slot,
             Player::new(slot, name, streamed, TicketKey::new(&key), self.rate, self.last_life, spawn),
         );
         self.publish();
         let assignments = self.note.assignments.clone();
-        Ok(Welcome { slot, key, rate: self.rate, scenario: self.scenario, assignments, direct_link: None })
+        Ok(Welcome {
+            slot,
+            key,
+            rate: self.rate,
+            scenario: self.scenario.clone(),
+            assignments,
+            direct_link: None,
+        })
     }
 
     /// Names end up in spreadsheets and terminals, so they cannot hold a formula or a control character.
@@ -196,6 +211,18 @@ impl Server {
         std::mem::take(&mut self.events)
     }
 
+    /// How many items each collection holds, by name, to check that none grows with time.
+    pub fn footprint(&self) -> Vec<(&'static str, usize)> {
+        let own = [
+            ("history", self.history.iter().count()),
+            ("departed", self.departed.len()),
+            ("unsent", self.shots.len() + self.outgoing.len()),
+            ("events", self.events.len()),
+        ];
+        let players = self.players.values().flat_map(Player::footprint);
+        own.into_iter().chain(players).chain(self.level.iter().flat_map(Level::footprint)).collect()
+    }
+
     /// Ends the match: emits every record that is still waiting, and the counts of an unfinished round.
     pub fn finish(&mut self) {
         for slot in self.slots() {
@@ -218,18 +245,24 @@ impl Server {
 
     fn run_tick(&mut self, now: Moment) {
         self.run_round();
-        let paused = self.round.phase == Phase::Paused;
+        self.level.iter_mut().for_each(|level| level.set_difficulty(self.variables.difficulty));
+        let paused = self.round.is_paused(self.level.is_some());
         for slot in self.slots() {
-            let died = self.players[&slot].died.map(|died| died.world.tick());
-            if died.is_some_and(|died| self.tick.since(died) >= self.rate.ticks(RESPAWN)) {
+            let player = &self.players[&slot];
+            let dead_for = player.died.map_or(0, |died| self.tick.since(died.world.tick()));
+            if dead_for >= self.rate.ticks(RESPAWN) || player.feet().y < ABYSS {
                 self.respawn(slot);
             }
         }
         for player in self.players.values_mut() {
-            player.run_commands(now, &self.terrain, &self.rules, paused);
+            player.run_commands(now, &self.stage.terrain, &self.rules, paused);
+        }
+        if self.round.phase == Phase::Playing {
+            self.run_rampage();
         }
         // Shots need this tick's poses in the history, and the snapshot that goes out needs their damage.
-        self.history.insert(self.snapshot(), self.ticked_at);
+        let made = Made { at: self.ticked_at, stage: self.stage.clone() };
+        self.history.insert(self.snapshot(), made.clone());
         for slot in self.slots() {
             self.decide_shots(now, slot);
             self.settle_records(Some(now.time), slot);
@@ -237,7 +270,7 @@ impl Server {
         self.record_poses();
         let snapshot = self.snapshot();
         self.send(now, &snapshot);
-        self.history.insert(snapshot, self.ticked_at);
+        self.history.insert(snapshot, made);
     }
 
     fn snapshot(&self) -> Snapshot {
@@ -245,13 +278,21 @@ impl Server {
         if let Scenario::Duel(course) = self.scenario {
             actors.push(board(course, self.tick.0 as f64 / f64::from(self.rate.hertz())));
         }
-        Snapshot { tick: self.tick, round: self.round, actors }
+        actors.extend(self.level.iter().flat_map(Level::actors));
+        let level = self.level.as_ref().map(|level| level.state.clone());
+        Snapshot { tick: self.tick, round: self.round, actors, level }
+    }
+
+    /// The thesis gives each side one fixed spawn.
+    fn spawn(&self, slot: Slot) -> Spawn {
+        self.rampage_spawn().unwrap_or_else(|| self.map.spawns[usize::from(slot.0) % self.map.spawns.len()])
     }
 
     pub(crate) fn respawn(&mut self, slot: Slot) {
+        let spawn = self.spawn(slot);
         if let Some(player) = self.players.get_mut(&slot) {
             self.last_life.0 += 1;
-            player.respawn(self.last_life, spawn(&self.spawns, slot));
+            player.respawn(self.last_life, &spawn);
         }
     }
 
@@ -290,9 +331,4 @@ impl Server {
             }
         }
     }
-}
-
-/// The thesis gives each side one fixed spawn.
-fn spawn(spawns: &[Spawn], slot: Slot) -> &Spawn {
-    &spawns[usize::from(slot.0) % spawns.len()]
 }

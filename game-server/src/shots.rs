@@ -7,6 +7,7 @@ use farshot_protocol::time::{Time, millis};
 use farshot_protocol::trigger::TriggerSample;
 use farshot_protocol::variables::CloudRtt;
 use farshot_world::timeline::Target;
+use glam::Vec3;
 
 use crate::arbiter::{Copies, Moment};
 use crate::checks::Refusal;
@@ -14,9 +15,6 @@ use crate::judge::{Fired, Judge};
 use crate::player::Player;
 use crate::record::{Event, Path, ShotRecord};
 use crate::server::Server;
-
-/// The board's name in records.
-const BOARD: &str = "target";
 
 fn milliseconds(micros: i64) -> f64 {
     micros as f64 / 1e3
@@ -42,18 +40,22 @@ impl Server {
     ) -> Option<()> {
         let (sample, _) = copies.by(path)?;
         let fired = self.fire(now, slot, sample, copies, path)?;
-        let judge = Judge { terrain: &self.terrain, history: &self.history };
+        let judge = Judge { history: &self.history };
         let verdict = judge.verdict(&fired, copies, mode, path, now.world)?;
         let (nearest, around_corner) =
             (judge.nearest(&fired, &verdict), judge.around_corner(&verdict, now.world));
         let (ticket, hit) = (&sample.ticket.ticket, verdict.trace.hit);
-        let (damage, killed) = hit.map_or((0, false), |target| self.strike(now, &target));
+        let (damage, killed) = hit.map_or((0, false), |target| {
+            self.strike_robot(slot, &target).unwrap_or_else(|| self.strike(now, &target, verdict.origin))
+        });
+        self.score_shot(slot, hit.is_some(), damage, killed);
 
         self.shots.push(JudgedShot {
             shooter: slot,
-            origin: to_millimetres(verdict.granted.claim.eye),
+            origin: to_millimetres(verdict.origin),
             end: to_millimetres(verdict.trace.end),
             hit: hit.is_some(),
+            killed: hit.filter(|_| killed).map(|target| target.slot),
             rewind: nearest.map(|(target, miss_metres)| RewindReport {
                 mode,
                 target: target.slot,
@@ -62,8 +64,10 @@ impl Server {
                 miss_metres,
             }),
         });
-        let name = |slot| self.players.get(&slot).map_or(BOARD, |player| &player.name).to_owned();
-        let target = nearest.map(|(target, _)| name(target.slot));
+        let target = nearest.and_then(|(target, _)| match self.players.get(&target.slot) {
+            Some(player) => Some(player.name.clone()),
+            None => Some(self.history.get(verdict.view.from)?.0.actor(target.slot)?.kind.to_string()),
+        });
         let clicked =
             copies.direct.map(|direct| direct.clicked).or(copies.relayed.map(|relayed| relayed.clicked))?;
 
@@ -71,7 +75,6 @@ impl Server {
         player.score.shots += 1;
         player.score.hits += u32::from(hit.is_some());
         player.score.kills += u32::from(killed);
-        player.score.points += i32::from(killed);
         player.damage_dealt += u32::from(damage);
         let record = ShotRecord {
             round: if self.round.phase == Phase::WarmUp { 0 } else { self.round.number },
@@ -116,7 +119,7 @@ impl Server {
     ) -> Option<Fired> {
         let ticket = &sample.ticket.ticket;
         let drawn_from =
-            self.history.get(ticket.view.to).and(self.history.get(ticket.view.from)).map(|(_, made)| *made);
+            self.history.get(ticket.view.to).and(self.history.get(ticket.view.from)).map(|(_, made)| made.at);
         let player = self.players.get_mut(&slot).filter(|_| ticket.alive)?;
         let checked = player.trigger.continuity.admit(now.time, sample, drawn_from).and_then(|()| {
             if !self.round.phase.allows_fire() {
@@ -137,6 +140,7 @@ impl Server {
         let round = self.weapon.trigger(&mut player.weapon, sample)?;
         Some(Fired {
             shooter: slot,
+            perspective: ticket.perspective,
             round,
             scatter_seed: player.key.scatter_seed(sample.id),
             rules: self.rules,
@@ -144,13 +148,13 @@ impl Server {
     }
 
     /// The damage that a hit does and whether it kills. It does none to a life that has already ended.
-    fn strike(&mut self, now: Moment, target: &Target) -> (u8, bool) {
+    fn strike(&mut self, now: Moment, target: &Target, from: Vec3) -> (u8, bool) {
         let Some(victim) =
             self.players.get_mut(&target.slot).filter(|victim| victim.first_life <= target.life)
         else {
             return (0, false);
         };
-        victim.score.hits_received += 1;
+        victim.take_hit(from);
         if victim.life != target.life || victim.died.is_some() {
             return (0, false);
         }
@@ -167,7 +171,7 @@ impl Server {
     /// Completes and emits the records whose other copy has come or is past hope; all of them if `now` is `None`.
     pub(crate) fn settle_records(&mut self, now: Option<Time>, slot: Slot) {
         let Some(player) = self.players.get_mut(&slot) else { return };
-        let judge = Judge { terrain: &self.terrain, history: &self.history };
+        let judge = Judge { history: &self.history };
         let streamed = player.streamed;
         let mut retired = std::mem::take(&mut player.retired);
         let triggers = retired.iter_mut().map(|trigger| (trigger, None)).chain([(&mut player.trigger, now)]);

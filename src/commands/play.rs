@@ -7,7 +7,7 @@ use super::client::ThinClient;
 use super::server::Hosted;
 use super::{game, stream};
 use crate::flags::{EveryRole, Flags, Takes, ThinClientRole};
-use crate::logs::{FrameLogFlag, ShotLogFlag};
+use crate::logs::{FrameLogFlag, MatchLogFlags};
 use crate::{console, interrupt};
 
 /// Play against a bot through the real stream, with every role on this machine
@@ -16,14 +16,14 @@ pub struct Args {
     /// Skip the stream, and play as a local client
     #[arg(long, conflicts_with = "frame_log")]
     local: bool,
-    /// Bots to play against
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(..64))]
-    bots: u8,
+    /// Bots to play with [default: one in a deathmatch, none in a rampage]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..64))]
+    bots: Option<u8>,
     /// Your name
     #[arg(long, default_value = "you")]
     name: String,
     #[command(flatten)]
-    shot_log: ShotLogFlag,
+    shot_log: MatchLogFlags,
     #[command(flatten)]
     frame_log: FrameLogFlag,
     #[command(flatten)]

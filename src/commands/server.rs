@@ -4,14 +4,14 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc;
 use std::thread::JoinHandle;
 
-use anyhow::Result;
-use farshot_game_server::{Event, Links, RunningServer, ServerOptions, ShotRecord, scenario};
+use anyhow::{Result, ensure};
+use farshot_game_server::{ActionRow, Event, Links, RunningServer, ServerOptions, ShotRecord, scenario};
 use farshot_lab::roles::{Running, start_bot, validate};
-use farshot_protocol::variables::{Assignments, Rounds};
+use farshot_protocol::variables::{Assignments, GameMode, Rounds};
 use tempfile::NamedTempFile;
 
 use crate::flags::{Flags, ServerRole, listen_address};
-use crate::logs::{Log, ShotLogFlag};
+use crate::logs::{Log, MatchLogFlags};
 use crate::{interrupt, operator};
 
 const PORT: u16 = 47800;
@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..64))]
     bots: u8,
     #[command(flatten)]
-    log: ShotLogFlag,
+    logs: MatchLogFlags,
     #[command(flatten)]
     variables: Flags<ServerRole>,
 }
@@ -34,8 +34,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     interrupt::catch()?;
     let rounds = args.variables.assignments.variables().rounds;
-    let mut hosted = Hosted::start(args.listen, args.variables.assignments, &args.log)?;
-    hosted.add_bots(args.bots)?;
+    let mut hosted = Hosted::start(args.listen, args.variables.assignments, &args.logs)?;
+    hosted.add_bots(Some(args.bots))?;
     let Links { operator, stream, game } = hosted.links();
     say!("Cloud host:    farshot stream {stream}");
     say!("Local client:  farshot game {game}");
@@ -47,35 +47,44 @@ pub fn run(args: Args) -> Result<()> {
     hosted.finish()
 }
 
-/// A server in this process that prints each round's counts, logs its shots, and that `farshot set` can find.
+/// A server in this process that prints each round's counts, keeps its logs, and that `farshot set` can find.
 /// The fields are in the order in which they must stop.
 pub struct Hosted {
     bots: Vec<Running<()>>,
     _registration: NamedTempFile,
     server: RunningServer,
     scribe: JoinHandle<()>,
-    log: Log<ShotRecord>,
+    shots: Log<ShotRecord>,
+    actions: Log<ActionRow>,
+    mode: GameMode,
     rounds: Arc<AtomicU32>,
 }
 
 impl Hosted {
-    pub fn start(listen: SocketAddr, assignments: Assignments, log: &ShotLogFlag) -> Result<Self> {
-        let scenario = scenario(&assignments.variables())?;
-        let log = Log::create(log.shot_log.as_deref())?;
+    pub fn start(listen: SocketAddr, assignments: Assignments, logs: &MatchLogFlags) -> Result<Self> {
+        let variables = assignments.variables();
+        let (scenario, mode) = (scenario(&variables)?, variables.mode);
+        ensure!(
+            logs.action_log.is_none() || mode == GameMode::Rampage,
+            "Only a rampage has actions to log. Add --mode rampage, or use --shot-log"
+        );
+        let shots = Log::create(logs.shots.shot_log.as_deref())?;
+        let actions = Log::create(logs.action_log.as_deref())?;
         let (sender, events) = mpsc::channel();
         let options = ServerOptions { listen, scenario, assignments, validate };
         let server = RunningServer::start(options, move |event| drop(sender.send(event)))?;
         let rounds = Arc::new(AtomicU32::new(0));
-        let (mut write, finished) = (log.sink(), rounds.clone());
+        let (mut write_shot, mut write_action, finished) = (shots.sink(), actions.sink(), rounds.clone());
         let scribe = std::thread::spawn(move || {
             for event in events {
                 match event {
-                    Event::Shot(record) => write(record),
+                    Event::Shot(record) => write_shot(record),
+                    Event::Action(record) => write_action(record.into()),
                     Event::RoundOver(summary) => {
                         say!("{summary}");
                         finished.fetch_add(summary.finished.into(), Ordering::Relaxed);
                     }
-                    Event::RoundStarted { .. } | Event::Poses(_) | Event::Action(_) => {}
+                    Event::RoundStarted { .. } | Event::Poses(_) => {}
                 }
             }
         });
@@ -84,7 +93,9 @@ impl Hosted {
             _registration: operator::register(&server.links.operator)?,
             server,
             scribe,
-            log,
+            shots,
+            actions,
+            mode,
             rounds,
         })
     }
@@ -93,7 +104,9 @@ impl Hosted {
         &self.server.links
     }
 
-    pub fn add_bots(&mut self, count: u8) -> Result<()> {
+    /// `None` adds what one person needs: an opponent in a deathmatch, and nobody in a rampage.
+    pub fn add_bots(&mut self, count: Option<u8>) -> Result<()> {
+        let count = count.unwrap_or((self.mode == GameMode::Deathmatch).into());
         self.bots = (0..count).map(|_| start_bot(&self.server.links.game, "bot")).collect::<Result<_>>()?;
         Ok(())
     }
@@ -102,6 +115,6 @@ impl Hosted {
         let legs = self.server.stop()?;
         self.scribe.join().ok();
         legs.iter().flat_map(farshot_legs::warnings).for_each(|warning| eprintln!("{warning}"));
-        self.log.finish()
+        self.shots.finish().and(self.actions.finish())
     }
 }

@@ -40,6 +40,21 @@ macro_rules! wrapped_fields {
 pub(crate) use wrapped_fields;
 wrapped_fields!(Ack, CommandId, SampleId, Seat, Tick);
 
+/// For enums with a default and a `from_repr`.
+macro_rules! enum_fields {
+    ($($name:ident),*) => {$(
+        impl $crate::delta::Field for $name {
+            fn get(self) -> i64 {
+                self as i64
+            }
+            fn put(value: i64) -> Self {
+                Self::from_repr(value as u8).unwrap_or_default()
+            }
+        }
+    )*};
+}
+pub(crate) use enum_fields;
+
 impl Field for bool {
     fn get(self) -> i64 {
         self.into()

@@ -12,6 +12,7 @@ mod delta;
 pub mod frame;
 pub mod input;
 pub mod keys;
+pub mod level;
 pub mod median;
 pub mod messages;
 pub mod picture;

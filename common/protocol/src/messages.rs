@@ -74,6 +74,8 @@ pub struct Command {
     pub right: i8,
     pub jump: bool,
     pub sprint: bool,
+    /// The keys move along the world's axes, as the overhead camera shows them, and not along the heading.
+    pub screen_relative: bool,
     /// The world time that a relayed shot in this command would be rewound to if back-dated.
     pub view: WorldTime,
 }
@@ -113,6 +115,7 @@ pub struct JudgedShot {
     pub origin: IVec3,
     pub end: IVec3,
     pub hit: bool,
+    pub killed: Option<Slot>,
     /// Only for the shooter, and only if there was a target.
     pub rewind: Option<RewindReport>,
 }
@@ -127,9 +130,12 @@ pub struct RewindReport {
 }
 
 /// What is being played, which decides the map and the weapon.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Scenario {
     Deathmatch,
+    Rampage,
+    /// The contents of a map file: a deathmatch on its map, or a rampage through its rooms.
+    Edited(Vec<u8>),
     /// One shooter on the range against a board that follows a course.
     Duel(Course),
 }

@@ -5,7 +5,8 @@ use std::f32::consts::TAU;
 use glam::{IVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::delta::{Field, Row, row, wrapped_fields};
+use crate::delta::{Row, enum_fields, row, wrapped_fields};
+use crate::level::LevelState;
 use crate::picture::Aim;
 use crate::sequence::Ack;
 use crate::ticket::Seat;
@@ -82,6 +83,14 @@ pub struct Body {
 pub struct Momentum {
     pub velocity: IVec3,
     pub grounded: bool,
+    pub haste: Haste,
+}
+
+/// The speed power-up, counted down by each command so that the game predicts it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Haste {
+    pub starts_in: u16,
+    pub ends_in: u16,
 }
 
 /// One player's counts for the round.
@@ -102,19 +111,32 @@ impl Score {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::FromRepr, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+#[repr(u8)]
+pub enum Kind {
+    #[default]
+    Player,
+    /// The duel's target, which never dies.
+    #[strum(to_string = "target")]
+    Board,
+    Turret,
+    Runner,
+    Brute,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ActorState {
     pub slot: Slot,
     pub body: Body,
     pub life: Life,
     pub health: u8,
-    /// The duel's target, which never dies.
-    pub board: bool,
+    pub kind: Kind,
     pub score: Score,
 }
 
 row!(ActorState: body.feet.x, body.feet.z, body.heading.yaw, body.heading.pitch, body.stride, body.pace,
-    body.feet.y, score.shots, score.hits, score.hits_received, health, life, score.kills, score.deaths, board,
+    body.feet.y, score.shots, score.hits, score.hits_received, health, life, score.kills, score.deaths, kind,
     score.points);
 
 impl ActorState {
@@ -150,11 +172,16 @@ pub struct OwnState {
     pub sample: SampleId,
     pub seat: Seat,
     pub weapon: WeaponState,
+    /// Ticks left of double damage.
+    pub double_damage: u16,
+    /// The yaw of a [`Heading`] towards whatever last hit the player.
+    pub attacker_yaw: i16,
 }
 
 row!(OwnState: command, commands_ack, momentum.velocity.x, momentum.velocity.z, relays_ack, sample,
     weapon.ammunition, weapon.ready_at, weapon.cone, weapon.rounds, weapon.held, momentum.velocity.y,
-    momentum.grounded, weapon.reloading, weapon.life, seat);
+    momentum.grounded, weapon.reloading, weapon.life, seat, attacker_yaw, double_damage,
+    momentum.haste.starts_in, momentum.haste.ends_in);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::FromRepr)]
 #[repr(u8)]
@@ -175,14 +202,7 @@ impl Phase {
     }
 }
 
-impl Field for Phase {
-    fn get(self) -> i64 {
-        self as i64
-    }
-    fn put(value: i64) -> Self {
-        Self::from_repr(value as u8).unwrap_or_default()
-    }
-}
+enum_fields!(Kind, Phase);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RoundState {
@@ -195,12 +215,21 @@ pub struct RoundState {
 
 row!(RoundState: phase, until, number);
 
+impl RoundState {
+    /// Whether nobody moves. A rampage stands still between rounds, to resume in place.
+    pub fn is_paused(&self, rampage: bool) -> bool {
+        self.phase == Phase::Paused || (rampage && self.phase == Phase::Over)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Snapshot {
     pub tick: Tick,
     pub round: RoundState,
     /// In order of slot.
     pub actors: Vec<ActorState>,
+    /// Only in a rampage.
+    pub level: Option<LevelState>,
 }
 
 /// A snapshot and a player's own state, as changes from a pair that the player has acknowledged.
@@ -210,6 +239,7 @@ pub struct Delta {
     /// How many ticks before `tick` the base is; zero for no base.
     age: u16,
     slots: Vec<Slot>,
+    /// The round, the player's own state, each actor, and then the level if there is one.
     rows: Vec<i64>,
 }
 
@@ -229,6 +259,9 @@ impl Snapshot {
         for actor in &self.actors {
             actor.write(&base_actor(base, actor.slot), &mut rows);
         }
+        if let Some(level) = &self.level {
+            level.write(base_level(base).unwrap_or(&LevelState::default()), &mut rows);
+        }
         Delta { tick: self.tick, age, slots: self.actors.iter().map(|actor| actor.slot).collect(), rows }
     }
 }
@@ -236,6 +269,10 @@ impl Snapshot {
 fn base_actor(base: Base, slot: Slot) -> ActorState {
     base.and_then(|(base, _)| base.actor(slot).copied())
         .unwrap_or(ActorState { slot, ..ActorState::default() })
+}
+
+fn base_level(base: Base<'_>) -> Option<&LevelState> {
+    base?.0.level.as_ref()
 }
 
 impl Delta {
@@ -252,13 +289,17 @@ impl Delta {
         let round = Row::read(&base.map(|(base, _)| base.round).unwrap_or_default(), rows)?;
         let own = Row::read(&base.map(|(_, own)| *own).unwrap_or_default(), rows)?;
         let actors = self.slots.iter().map(|slot| Row::read(&base_actor(base, *slot), rows));
-        Ok((Snapshot { tick: self.tick, round, actors: actors.collect::<Result<_, _>>()? }, own))
+        let actors = actors.collect::<Result<_, _>>()?;
+        let level =
+            (rows.len() > 0).then(|| Row::read(base_level(base).unwrap_or(&LevelState::default()), rows));
+        Ok((Snapshot { tick: self.tick, round, actors, level: level.transpose()? }, own))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::level::{Play, RoomState, Thing, ThingKind};
     use crate::wire;
 
     /// No field is left at its default, so one that a row forgets to list shows up as a difference.
@@ -274,16 +315,22 @@ mod tests {
             },
             life: Life(n.into()),
             health: n,
-            board: true,
+            kind: Kind::Brute,
             score: Score { points: -50, kills: 1, deaths: 2, shots: n.into(), hits: 3, hits_received: 4 },
         };
         let own = OwnState {
             command: CommandId(tick),
-            momentum: Momentum { velocity: IVec3::new(1, -2, 3), grounded: true },
+            momentum: Momentum {
+                velocity: IVec3::new(1, -2, 3),
+                grounded: true,
+                haste: Haste { starts_in: 12, ends_in: 13 },
+            },
             commands_ack: Ack(tick),
             relays_ack: Ack(5),
             sample: SampleId(6),
             seat: Seat(7),
+            double_damage: 14,
+            attacker_yaw: -15,
             weapon: WeaponState {
                 life: Life(8),
                 ammunition: n,
@@ -295,7 +342,24 @@ mod tests {
             },
         };
         let round = RoundState { phase: Phase::Over, until: Tick(99), number: 2 };
-        (Snapshot { tick: Tick(tick), round, actors: slots.iter().map(actor).collect() }, own)
+        let origin = IVec3::new(-4, 0, n.into());
+        let room = RoomState { template: 1, origin, quarter_turns: 2, open: n };
+        let thing =
+            Thing { kind: ThingKind::DamageUp, born: Tick(1), origin: origin + 1, velocity: origin - 1 };
+        let level = LevelState {
+            play: Play { clock: Tick(tick), aim_cone: 6 },
+            rooms: [(tick as u32, room), (70, room)].into(),
+            things: [(2, thing), (tick as u32, thing)].into(),
+        };
+        (
+            Snapshot {
+                tick: Tick(tick),
+                round,
+                actors: slots.iter().map(actor).collect(),
+                level: Some(level),
+            },
+            own,
+        )
     }
 
     #[test]

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::picture::Aim;
 use crate::snapshot::{Life, View};
 use crate::time::{CommandId, FrameId};
+use crate::variables::Perspective;
 use crate::wire;
 
 /// Counts the thin clients that have used one game. Each numbers its samples afresh.
@@ -21,6 +22,8 @@ pub struct Ticket {
     pub command: CommandId,
     pub eye: Vec3,
     pub aim: Aim,
+    /// The eye and the aim are the player's own. With this, they give the line that the crosshair showed.
+    pub perspective: Perspective,
     pub view: View,
     pub life: Life,
     pub alive: bool,

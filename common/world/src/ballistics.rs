@@ -1,6 +1,7 @@
 //! The weapon's hit test: a ray against the terrain and the posed figures.
 
-use glam::Vec3;
+use farshot_protocol::level::LevelState;
+use glam::{Vec3, Vec3Swizzles};
 use rapier3d::parry::query::{RayCast, distance};
 use rapier3d::prelude::{Cuboid, Pose as Placement, Ray, Segment};
 
@@ -11,6 +12,10 @@ use crate::timeline::Target;
 
 /// Further than any two points of a map are apart.
 const RANGE: f32 = 200.0;
+/// Metres, as in the jitter study.
+pub const RAMPAGE_RANGE: f32 = 30.0;
+/// From a figure's feet to the point that others aim at. It shows over low cover.
+pub const CHEST: Vec3 = Vec3::new(0.0, 1.35, 0.0);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Trace {
@@ -36,6 +41,46 @@ pub fn trace(
         }
     }
     Trace { end: origin + direction * nearest, hit }
+}
+
+/// The hit test of the game in play, for the server's verdict and the reticle's colour alike.
+pub fn shoot(
+    terrain: &Terrain,
+    level: Option<&LevelState>,
+    targets: impl Iterator<Item = Target>,
+    origin: Vec3,
+    direction: Vec3,
+) -> Trace {
+    match level {
+        None => trace(terrain, targets, origin, direction),
+        Some(level) => {
+            let cone = f32::from(level.play.aim_cone).to_radians();
+            trace_cone(terrain, &targets.collect::<Vec<_>>(), origin, direction, cone)
+        }
+    }
+}
+
+/// The rampage's gun hits what its ray strikes. Failing that, it hits the body nearest to the middle of its cone
+/// whose chest is in range and in sight. Height does not count, as the player cannot aim up or down.
+fn trace_cone(terrain: &Terrain, targets: &[Target], origin: Vec3, direction: Vec3, cone: f32) -> Trace {
+    let mut straight = trace(terrain, targets.iter().copied(), origin, direction);
+    if straight.end.distance(origin) > RAMPAGE_RANGE {
+        straight = Trace { end: origin + direction * RAMPAGE_RANGE, hit: None };
+    }
+    let within = targets.iter().filter(|_| straight.hit.is_none()).filter_map(|target| {
+        let chest = target.pose.feet + CHEST;
+        let angle = direction.xz().angle_to((chest - origin).xz()).abs();
+        (angle <= cone / 2.0 && chest.distance(origin) <= RAMPAGE_RANGE && terrain.is_clear(origin, chest))
+            .then_some((angle, *target, chest))
+    });
+    within.min_by(|first, second| first.0.total_cmp(&second.0)).map_or(straight, |(_, target, chest)| {
+        // The sparks fly from the surface.
+        let end = trace(terrain, [target].into_iter(), origin, (chest - origin).normalize()).end;
+        Trace {
+            end: if end.distance(origin) < chest.distance(origin) { end } else { chest },
+            hit: Some(target),
+        }
+    })
 }
 
 /// The target that a ray passes nearest to, cover or not, and the gap in metres between the ray and its figure.

@@ -3,7 +3,7 @@
 
 use farshot_protocol::messages::Command;
 use farshot_protocol::picture::Aim;
-use farshot_protocol::snapshot::{Body, Momentum, to_metres, to_millimetres};
+use farshot_protocol::snapshot::{Body, Haste, Momentum, to_metres, to_millimetres};
 use farshot_protocol::time::TickRate;
 use glam::{IVec3, Quat, Vec3};
 use rapier3d::control::{CharacterLength, KinematicCharacterController};
@@ -16,6 +16,8 @@ use crate::terrain::Terrain;
 /// Metres a second, like the other figures of Unity's FPS Sample below.
 pub const RUN_SPEED: f32 = 6.0;
 pub const SPRINT_SPEED: f32 = 8.0;
+/// What the rampage's speed power-up adds.
+const HASTE_SPEED: f32 = 4.0;
 const GRAVITY: f32 = 18.0;
 const JUMP_HEIGHT: f32 = 1.0;
 /// Full speed in a tenth of a second: crisp, but with a change of direction that can be seen coming.
@@ -40,7 +42,7 @@ impl Mover {
         let heading = Aim { yaw: spawn.yaw, pitch: 0.0 }.into();
         Self {
             body: Body { feet: to_millimetres(spawn.feet), heading, ..Body::default() },
-            momentum: Momentum { velocity: IVec3::ZERO, grounded: true },
+            momentum: Momentum { grounded: true, ..Momentum::default() },
         }
     }
 
@@ -50,13 +52,25 @@ impl Mover {
 
     #[must_use]
     pub fn step(&self, terrain: &Terrain, command: &Command, rate: TickRate) -> Self {
+        let Haste { starts_in, ends_in } = self.momentum.haste;
+        let speed = if command.sprint { SPRINT_SPEED } else { RUN_SPEED };
+        let speed = if starts_in == 0 && ends_in > 0 { speed + HASTE_SPEED } else { speed };
+        let mut next = self.step_at(speed, terrain, command, rate);
+        next.momentum.haste =
+            Haste { starts_in: starts_in.saturating_sub(1), ends_in: ends_in.saturating_sub(1) };
+        next
+    }
+
+    /// A step at `speed` metres a second, whatever the sprint key says.
+    #[must_use]
+    pub fn step_at(&self, speed: f32, terrain: &Terrain, command: &Command, rate: TickRate) -> Self {
         let seconds = rate.period().as_secs_f32();
         let grounded = self.momentum.grounded;
         let before = to_metres(self.momentum.velocity);
 
         let wish = Vec3::new(command.right.signum().into(), 0.0, (-command.forward.signum()).into());
-        let speed = if command.sprint { SPRINT_SPEED } else { RUN_SPEED };
-        let wish = Quat::from_rotation_y(Aim::from(command.heading).yaw) * wish.normalize_or_zero() * speed;
+        let yaw = if command.screen_relative { 0.0 } else { Aim::from(command.heading).yaw };
+        let wish = Quat::from_rotation_y(yaw) * wish.normalize_or_zero() * speed;
         let acceleration = if grounded { GROUND_ACCELERATION } else { AIR_ACCELERATION };
         let mut velocity = before.with_y(0.0).move_towards(wish, acceleration * seconds);
         let mut desired = velocity * seconds;
@@ -68,7 +82,7 @@ impl Mover {
 
         let body = Body { heading: command.heading, pace: 0, ..self.body };
         if grounded && desired == Vec3::ZERO {
-            return Self { body, momentum: Momentum { velocity: IVec3::ZERO, grounded } };
+            return Self { body, momentum: Momentum { velocity: IVec3::ZERO, ..self.momentum } };
         }
         let feet = to_metres(body.feet);
         let mut moved = slide(terrain, feet, desired, seconds);
@@ -93,7 +107,7 @@ impl Mover {
             pace: (ground_covered / seconds / SPRINT_SPEED * 255.0).round() as u8,
             ..body
         };
-        Self { body, momentum: Momentum { velocity: to_millimetres(velocity), grounded } }
+        Self { body, momentum: Momentum { velocity: to_millimetres(velocity), grounded, ..self.momentum } }
     }
 }
 

@@ -2,10 +2,12 @@
 
 use glam::Vec3;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
-use rapier3d::parry::query::DefaultQueryDispatcher;
-use rapier3d::prelude::{Aabb, ColliderBuilder, ColliderSet, QueryFilter, QueryPipeline, Ray, RigidBodySet};
+use rapier3d::parry::query::{DefaultQueryDispatcher, ShapeCastOptions};
+use rapier3d::prelude::{
+    Aabb, Ball, ColliderBuilder, ColliderSet, Pose, QueryFilter, QueryPipeline, Ray, RigidBodySet,
+};
 
-use crate::map::Map;
+use crate::map::{Block, Map};
 
 pub struct Terrain {
     colliders: ColliderSet,
@@ -15,8 +17,12 @@ pub struct Terrain {
 
 impl Terrain {
     pub fn new(map: &Map) -> Self {
+        Self::of(map.blocks.iter().copied())
+    }
+
+    pub fn of(blocks: impl Iterator<Item = Block>) -> Self {
         let mut colliders = ColliderSet::new();
-        for block in &map.blocks {
+        for block in blocks {
             let half = (block.max - block.min) / 2.0;
             colliders.insert(ColliderBuilder::cuboid(half.x, half.y, half.z).translation(block.min + half));
         }
@@ -40,6 +46,21 @@ impl Terrain {
     pub fn cast(&self, origin: Vec3, direction: Vec3, range: f32) -> Option<(f32, Vec3)> {
         let (_, hit) = self.queries().cast_ray_and_get_normal(&Ray::new(origin, direction), range, true)?;
         Some((hit.time_of_impact, hit.normal))
+    }
+
+    /// How far a ball gets along a unit `direction`, up to `range`.
+    pub fn sweep(&self, origin: Vec3, direction: Vec3, range: f32, radius: f32) -> f32 {
+        let options = ShapeCastOptions {
+            stop_at_penetration: false,
+            ..ShapeCastOptions::with_max_time_of_impact(range)
+        };
+        let hit = self.queries().cast_shape(
+            &Pose::from_translation(origin),
+            direction,
+            &Ball::new(radius),
+            options,
+        );
+        hit.map_or(range, |(_, hit)| hit.time_of_impact)
     }
 
     /// The highest top of a block between `feet` and the height `ceiling`, under a square `half` wide each way.

@@ -5,11 +5,11 @@ use std::collections::VecDeque;
 use std::f32::consts::TAU;
 
 use farshot_protocol::picture::{Aim, wrap_angle};
-use farshot_protocol::snapshot::{ActorState, Body, Life, Slot, Snapshot, View, to_metres};
+use farshot_protocol::snapshot::{ActorState, Body, Kind, Life, Slot, Snapshot, View, to_metres};
 use farshot_protocol::time::{Tick, WorldTime};
 
 use crate::movement::{RUN_SPEED, SPRINT_SPEED};
-use crate::pose::{Figure, Pose};
+use crate::pose::{Figure, Pose, RobotKind};
 
 /// A living body at some world time.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,6 +71,18 @@ impl<T> Timeline<T> {
         })
     }
 
+    /// The bodies in `view` that `shooter` can hit. In a rampage, players cannot hit each other.
+    pub fn rivals(&self, view: View, shooter: Slot) -> impl Iterator<Item = Target> {
+        let rampage = self.get(view.from).is_some_and(|(snapshot, _)| snapshot.level.is_some());
+        self.targets(view).filter(move |target| {
+            target.slot != shooter && !(rampage && target.pose.figure == Figure::Player)
+        })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &(Snapshot, T)> {
+        self.entries.iter()
+    }
+
     pub fn pose_at(&self, slot: Slot, time: WorldTime) -> Option<Pose> {
         self.targets(self.view(time)?).find(|target| target.slot == slot).map(|target| target.pose)
     }
@@ -89,7 +101,13 @@ pub fn pose(actor: &ActorState, next: &Body, fraction: f32) -> Pose {
     let stride = |body: &Body| f32::from(body.stride) / 256.0 * TAU;
     let pace = |body: &Body| (f32::from(body.pace) / 255.0 * SPRINT_SPEED / RUN_SPEED).min(1.0);
     Pose {
-        figure: if actor.board { Figure::Board } else { Figure::Player },
+        figure: match actor.kind {
+            Kind::Player => Figure::Player,
+            Kind::Board => Figure::Board,
+            Kind::Turret => Figure::Robot(RobotKind::Turret),
+            Kind::Runner => Figure::Robot(RobotKind::Runner),
+            Kind::Brute => Figure::Robot(RobotKind::Brute),
+        },
         feet: to_metres(body.feet).lerp(to_metres(next.feet), fraction),
         aim: Aim { yaw: circular(from.yaw, to.yaw), pitch: linear(from.pitch, to.pitch) },
         stride: circular(stride(body), stride(next)),

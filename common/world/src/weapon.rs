@@ -36,6 +36,12 @@ pub const RIFLE: Weapon = Weapon {
 /// The duel's: every round goes where it was aimed, and no click is lost to a reload.
 pub const RANGE_RIFLE: Weapon = Weapon { clip: None, cone_growth: 0, ..RIFLE };
 
+/// The jitter study's gun.
+pub const BLASTER: Weapon = Weapon { damage: 5, period: Duration::from_millis(500), ..RANGE_RIFLE };
+/// How long the rampage's power-ups last.
+pub const SPEED_UP: Duration = Duration::from_secs(10);
+pub const DAMAGE_UP: Duration = Duration::from_secs(7);
+
 /// One round leaving the barrel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Round {

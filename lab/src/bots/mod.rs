@@ -2,9 +2,12 @@
 //! that a mouse and keyboard would make.
 
 mod hand;
+mod hunter;
+mod limbs;
 mod local;
 mod navigation;
 mod opponent;
+mod rampager;
 mod shooter;
 mod sighting;
 

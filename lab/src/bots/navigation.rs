@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use farshot_world::map::Map;
+use farshot_world::map::Block;
 use farshot_world::pose::{BODY_HEIGHT, BODY_RADIUS};
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
@@ -30,18 +30,19 @@ pub(super) struct Floor {
 }
 
 impl Floor {
-    pub fn new(map: &Map) -> Self {
-        let size = (map.half_size * 2.0 / CELL).as_ivec2();
-        let mut floor = Self { corner: -map.half_size, size, open: Vec::new() };
-        let obstacles: Vec<_> =
-            map.blocks.iter().filter(|block| block.max.y > KERB && block.min.y < BODY_HEIGHT).collect();
-        let is_open = |index| {
-            let spot = floor.spot(index).xz();
-            obstacles.iter().all(|block| {
-                (spot - spot.clamp(block.min.xz(), block.max.xz())).abs().max_element() > CLEARANCE
-            })
-        };
-        floor.open = (0..size.element_product() as usize).map(is_open).collect();
+    /// The floor between the corners `min` and `max`.
+    pub fn new(blocks: impl Iterator<Item = Block>, min: Vec2, max: Vec2) -> Self {
+        let size = ((max - min) / CELL).as_ivec2();
+        let mut floor = Self { corner: min, size, open: vec![true; size.element_product() as usize] };
+        for block in blocks.filter(|block| block.max.y > KERB && block.min.y < BODY_HEIGHT) {
+            let first = ((block.min.xz() - CLEARANCE - min) / CELL - 0.5).ceil().as_ivec2();
+            let last = ((block.max.xz() + CLEARANCE - min) / CELL - 0.5).floor().as_ivec2();
+            for cell in (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| IVec2::new(x, z))) {
+                if let Some(index) = floor.index(cell) {
+                    floor.open[index] = false;
+                }
+            }
+        }
         floor
     }
 

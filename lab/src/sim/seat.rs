@@ -74,7 +74,7 @@ impl Seat {
         welcome: Welcome,
         streamed: bool,
         random: &mut impl Rng,
-    ) -> Result<Self, LinkError> {
+    ) -> anyhow::Result<Self> {
         let variables = welcome.assignments.variables();
         let seed = random.random();
         let wire = |name| Wire::new(name, &variables, seed);
@@ -96,7 +96,7 @@ impl Seat {
         Ok(Self {
             slot: welcome.slot,
             clock,
-            game: Game::new(welcome, streamed, Settings::default()),
+            game: Game::new(welcome, streamed, Settings::default())?,
             frames: Metronome::new(clock.read(now + phase), variables.fps),
             to_server,
             controller,

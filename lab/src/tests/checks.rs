@@ -40,7 +40,8 @@ impl Rig {
     fn new() -> Self {
         let mut server = Server::new(Time::ZERO, Scenario::Deathmatch, assignments(""));
         let player = |key| {
-            let game = Game::new(server.join("player", true, [key; 32]).unwrap(), true, Settings::default());
+            let game = Game::new(server.join("player", true, [key; 32]).unwrap(), true, Settings::default())
+                .unwrap();
             Player { game, channel: Channel::default(), outbox: Outbox::default(), last_sample: SampleId(0) }
         };
         let players = [0, 1].map(player).into();

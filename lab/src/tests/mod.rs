@@ -4,6 +4,7 @@ mod checks;
 mod deathmatch;
 mod frame;
 mod modes;
+mod rampage;
 mod range;
 
 use std::time::Duration;

@@ -122,7 +122,7 @@ variables! {
     "latencyPatch" latency_patch: bool = "off", "on|off", Switch, Game, LIVE,
         "Paints the top-left 64x64 pixels white while the game sees fire held, and black otherwise";
     "lateWarp" late_warp: bool = "on", "on|off", Switch, Game, LIVE,
-        "Turns a streamed picture by the mouse motion that is still in flight";
+        "Turns a streamed picture by the mouse motion that is still in flight. Only the first-person camera can";
     "warpMargin" warp_margin: f32 = "2.5", "PERCENT", Number(0.0..=25.0), Streamer, LIVE,
         "The border drawn on each side for late warp, as a percentage of the width";
 
