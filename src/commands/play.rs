@@ -1,14 +1,18 @@
+use std::net::SocketAddr;
+
 use anyhow::Result;
-use farshot_lab::roles::start_cloud_host;
+use farshot_lab::roles::{CloudHost, start_cloud_host, start_program_host};
 use farshot_legs::PRIVATE;
 use farshot_protocol::variables::{Assignments, Settings};
+use farshot_transport::JoinLink;
+use farshot_web::Site;
 
 use super::client::ThinClient;
 use super::server::Hosted;
 use super::{game, stream};
-use crate::flags::{EveryRole, Flags, Takes, ThinClientRole};
+use crate::flags::{EveryRole, Flags, Takes, ThinClientRole, listen_address};
 use crate::logs::{FrameLogFlag, MatchLogFlags};
-use crate::{console, interrupt};
+use crate::{console, interrupt, operator};
 
 /// Play against a bot through the real stream, with every role on this machine
 #[derive(clap::Args)]
@@ -16,6 +20,15 @@ pub struct Args {
     /// Skip the stream, and play as a local client
     #[arg(long, conflicts_with = "frame_log")]
     local: bool,
+    /// Print a link to play by in a browser, in place of opening a window
+    #[arg(long, conflicts_with_all = ["local", "frame_log"])]
+    browser: bool,
+    /// With --browser, the UDP and TCP port for it. Name this machine's address to play from another
+    #[arg(long, value_name = "ADDR", requires = "browser", value_parser = |text: &str| listen_address(text, stream::PORT))]
+    listen: Option<SocketAddr>,
+    /// Stream this shell command, run on a display of its own, in place of the game
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["local", "bots", "name", "shot_log", "action_log"])]
+    exec: Option<String>,
     /// Bots to play with [default: one in a deathmatch, none in a rampage]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..64))]
     bots: Option<u8>,
@@ -45,16 +58,33 @@ fn play_locally(args: &Args, assignments: Assignments) -> Result<()> {
 }
 
 fn play_streamed(args: &Args, assignments: Assignments) -> Result<()> {
-    let client = ThinClient::prepare(
-        Settings::new(&assignments.clone().take(ThinClientRole::takes)),
-        &args.frame_log,
-    )?;
+    let own = Settings::new(&assignments.clone().take(ThinClientRole::takes));
+    let window = (!args.browser).then(|| ThinClient::prepare(own, &args.frame_log)).transpose()?;
+    let listen = args.listen.unwrap_or(PRIVATE);
+    if let Some(command) = &args.exec {
+        let host = start_program_host(command, Settings::new(&assignments), listen)?;
+        let operator = host.operator.clone();
+        let _registration = operator.as_ref().map(operator::register).transpose()?;
+        return play_on(host, window, listen, operator);
+    }
     let mut hosted = Hosted::start(PRIVATE, assignments, &args.shot_log)?;
-    let host = start_cloud_host(&hosted.links().stream, &args.name, Settings::default(), PRIVATE)?;
-    say!("{}", host.description);
+    let host = start_cloud_host(&hosted.links().stream, &args.name, Settings::default(), listen)?;
     hosted.add_bots(args.bots)?;
+    play_on(host, window, listen, Some(hosted.links().operator.clone())).and(hosted.finish())
+}
+
+/// In `window`, or else in a browser.
+fn play_on(
+    host: CloudHost,
+    window: Option<ThinClient>,
+    listen: SocketAddr,
+    operator: Option<JoinLink>,
+) -> Result<()> {
+    say!("{}", host.description);
     interrupt::catch()?;
-    let played = client.run(&host.link, Some(hosted.links().operator.clone()), &|| host.running.has_ended());
-    // If the cloud host failed, its reason is the cause of the thin client's.
-    stream::finish(host).and(played).and(hosted.finish())
+    let played = match window {
+        Some(window) => window.run(&host.link, operator, &|| host.running.has_ended()),
+        None => Site::serve(host.entrance.clone(), listen).map(|site| stream::await_browsers(&site, &host)),
+    };
+    stream::finish(host, played)
 }

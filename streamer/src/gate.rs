@@ -11,6 +11,8 @@ use farshot_protocol::time::Time;
 use farshot_protocol::trigger::TriggerSample;
 use farshot_protocol::variables::{Overrides, Scope, Settings, Variable};
 
+use crate::page::PageInput;
+
 /// Ten heartbeats. After this long unheard, the player's keys are let go until they are heard again.
 const SILENCE: Duration = Duration::from_millis(500);
 /// Often enough to acknowledge samples and time the round trip, and it rounds to three frames at 60 fps.
@@ -25,6 +27,7 @@ pub struct InputGate {
     clock_offset: i64,
     /// When the client was last heard, unless its keys have been let go since.
     heard: Option<Time>,
+    rtt: Option<Duration>,
     last_status: Option<Time>,
     /// The thin client's flags.
     pub client_overrides: Overrides,
@@ -34,6 +37,12 @@ impl InputGate {
     /// Call for each new connection, be it a new client or the old one after an outage.
     pub fn connected(&mut self) {
         self.channel.forget_peer();
+        self.rtt = None;
+    }
+
+    /// The measured tc-cs round trip, while the client is being heard.
+    pub fn rtt(&self) -> Option<Duration> {
+        self.heard.and(self.rtt)
     }
 
     pub fn malformed(&self) -> u64 {
@@ -49,24 +58,43 @@ impl InputGate {
         if state.client != self.state.client {
             self.samples = Inbox::default();
         }
+        self.rtt = self.channel.rtt();
         if received.newest {
-            (self.state, self.heard) = (state, Some(arrived));
-            self.clock_offset = (received.sent + self.channel.one_way()).micros_after(arrived);
+            self.take_state(arrived, received.sent, state);
         }
         let samples = self.samples.accept(samples);
         self.feed(arrived, samples, game);
     }
 
-    /// Call once a frame. Returns what to send to the thin client.
-    pub fn poll(&mut self, now: Time, game: &mut dyn Playable) -> Vec<Datagram> {
+    /// As [`Self::receive`], for a browser's message.
+    pub(crate) fn receive_from_page(&mut self, arrived: Time, input: PageInput, game: &mut dyn Playable) {
+        self.client_overrides.clear();
+        self.rtt = input.rtt;
+        self.take_state(arrived, input.sent, input.state);
+        self.feed(arrived, input.samples, game);
+    }
+
+    fn take_state(&mut self, arrived: Time, sent: Time, state: InputState) {
+        (self.state, self.heard) = (state, Some(arrived));
+        self.clock_offset = (sent + self.rtt.unwrap_or_default() / 2).micros_after(arrived);
+    }
+
+    /// Lets go of a silent player's keys, and tells whether a status should be sent to the client.
+    pub(crate) fn keep_watch(&mut self, now: Time, game: &mut dyn Playable) -> bool {
         if self.heard.take_if(|heard| now.since(*heard) > SILENCE).is_some() {
             self.state.release_all();
             self.feed(now, Vec::new(), game);
         }
-        if self.last_status.is_some_and(|last| now.since(last) < STATUS_PERIOD) {
+        let is_due = self.last_status.is_none_or(|last| now.since(last) >= STATUS_PERIOD);
+        self.last_status = is_due.then_some(now).or(self.last_status);
+        is_due
+    }
+
+    /// Call once a frame. Returns what to send to the thin client.
+    pub fn poll(&mut self, now: Time, game: &mut dyn Playable) -> Vec<Datagram> {
+        if !self.keep_watch(now, game) {
             return Vec::new();
         }
-        self.last_status = Some(now);
         let status = game.status();
         let settings = game.settings();
         let (assignments, fps) = (settings.shared(), settings.variables().fps);
@@ -93,7 +121,7 @@ impl InputGate {
     }
 
     fn feed(&self, at: Time, samples: Vec<TriggerSample>, game: &mut dyn Playable) {
-        let cloud_rtt = self.channel.rtt().unwrap_or_default();
+        let cloud_rtt = self.rtt.unwrap_or_default();
         game.input(
             at,
             PlayerInput {

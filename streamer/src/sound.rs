@@ -3,8 +3,8 @@
 use anyhow::Result;
 use farshot_codec::SoundEncoder;
 use farshot_protocol::frame::FrameSource;
+use farshot_protocol::sound::SoundPacket;
 use farshot_protocol::time::Time;
-use farshot_transport::stream::StreamSender;
 
 /// The encoder is opened only once `sound` is on, so a machine without Opus can still stream.
 pub(crate) struct Sound(Option<SoundEncoder>);
@@ -15,15 +15,15 @@ impl Sound {
         Ok(Self(wanted.then(SoundEncoder::open).transpose()?))
     }
 
-    /// Sends the sound of the frame that was due at `due`.
-    pub fn send(&mut self, source: &mut impl FrameSource, due: Time, sender: &StreamSender) -> Result<()> {
+    /// The sound of the frame that was due at `due`.
+    pub fn encode(&mut self, source: &mut impl FrameSource, due: Time) -> Result<Vec<SoundPacket>> {
         let variables = source.playable().settings().variables();
         let (wanted, end) = (variables.sound, due + variables.frame_period());
         let samples = source.sound();
-        if wanted && !samples.is_empty() {
-            let encoder = self.0.take().map_or_else(SoundEncoder::open, Ok)?;
-            self.0.insert(encoder).encode(samples, end.into())?.iter().for_each(|p| sender.send_sound(p));
+        if !wanted || samples.is_empty() {
+            return Ok(Vec::new());
         }
-        Ok(())
+        let encoder = self.0.take().map_or_else(SoundEncoder::open, Ok)?;
+        self.0.insert(encoder).encode(samples, end.into())
     }
 }

@@ -5,22 +5,45 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 
 use anyhow::Result;
-use farshot_codec::{Encoded, Encoder, EncoderChoice, EncoderSettings};
+use farshot_codec::{EncoderChoice, EncoderSettings};
 use farshot_legs::{EmulatedLeg, LegMonitor, LegName, PRIVATE};
 use farshot_netem::Report;
 use farshot_protocol::frame::{FrameInfo, FrameSource};
-use farshot_protocol::picture::{Pixels, Size};
+use farshot_protocol::picture::Size;
 use farshot_protocol::time::{Metronome, Time};
 use farshot_protocol::variables::Variables;
 use farshot_protocol::{clock, resolution, wire};
-use farshot_transport::stream::{HostEvent, HostStats, StreamHost, StreamSender, StreamSettings, VideoFrame};
+use farshot_transport::stream::{
+    Door, HostEvent, HostStats, StreamHost, StreamSender, StreamSettings, VideoFrame,
+};
 use farshot_transport::{Identity, JoinLink, Role, Secret};
 
-use crate::gate::InputGate;
+use crate::client::Client;
+use crate::feed::LatencyFeed;
 use crate::sound::Sound;
+use crate::tap::Tap;
+use crate::video::Video;
 
 /// Input messages that may wait for the next frame: seconds of a moving mouse. Later ones repeat any that overflow.
 const QUEUE: usize = 2048;
+/// A page is told of the end this many times over, since nothing will be left to repeat it.
+const FAREWELLS: usize = 3;
+
+enum Event {
+    Host(HostEvent),
+    /// A source with a clock of its own had a new picture at this time.
+    Picture(Time),
+}
+
+/// What a web server needs to let browsers play and watch.
+#[derive(Clone)]
+pub struct Entrance {
+    pub door: Door,
+    /// The UDP port of the tc-cs emulator.
+    pub port: u16,
+    pub tap: Tap,
+    pub encoder: EncoderChoice,
+}
 
 pub struct StreamSummary {
     pub encoder: &'static str,
@@ -45,10 +68,14 @@ impl StreamMonitor {
 
 pub struct Streamer<S> {
     source: S,
-    gate: InputGate,
+    /// Whether the source says when it has a picture.
+    announces: bool,
+    client: Client,
+    feed: LatencyFeed,
+    tap: Tap,
     video: Video,
     sound: Sound,
-    events: Receiver<HostEvent>,
+    events: Receiver<Event>,
     host: StreamHost,
     sender: StreamSender,
     configured: StreamSettings,
@@ -65,8 +92,11 @@ impl<S: FrameSource> Streamer<S> {
         let (identity, secret) = (Identity::generate(), Secret::random());
         let (queue, events) = mpsc::sync_channel(QUEUE);
         let configured = stream_settings(&variables);
+        let pictures = queue.clone();
+        let announces = source
+            .announce_pictures(Box::new(move || drop(pictures.try_send(Event::Picture(clock::now())))))?;
         let host = StreamHost::bind(PRIVATE, &identity, secret, configured, move |event| {
-            drop(queue.try_send(event))
+            drop(queue.try_send(Event::Host(event)))
         })?;
         let leg = EmulatedLeg::start(LegName::TcCs, listen, host.local_addr(), &variables)?;
         let link = JoinLink {
@@ -78,14 +108,17 @@ impl<S: FrameSource> Streamer<S> {
 
         let size = variables.resolution.unwrap_or(resolution::SMALLEST);
         let trial = EncoderSettings { size, fps: variables.fps, bitrate: configured.bitrate };
-        let mut video = Video { choice: EncoderChoice::find(&variables.encoder, trial)?, open: None };
+        let mut video = Video::new(EncoderChoice::find(&variables.encoder, trial)?);
         resolution::fit(&mut source, |pixels| {
             video.encode(pixels, trial.fps, trial.bitrate, false).map(drop)
         })?;
-        let (gate, sender) = (InputGate::default(), host.sender());
+        let sender = host.sender();
         Ok(Self {
             source,
-            gate,
+            announces,
+            client: Client::default(),
+            feed: LatencyFeed::default(),
+            tap: Tap::default(),
             video,
             sound: Sound::start(variables.sound)?,
             events,
@@ -112,6 +145,11 @@ impl<S: FrameSource> Streamer<S> {
         }
     }
 
+    pub fn entrance(&self) -> Entrance {
+        let (door, port) = (self.host.door(), self.link.address.port());
+        Entrance { door, port, tap: self.tap.clone(), encoder: self.video.choice.clone() }
+    }
+
     pub fn encoder(&self) -> &EncoderChoice {
         &self.video.choice
     }
@@ -125,12 +163,21 @@ impl<S: FrameSource> Streamer<S> {
         let mut frames = Metronome::new(clock::now(), self.variables().fps);
         let mut outcome = Ok(());
         while outcome.is_ok() && !stop.load(Ordering::Relaxed) {
-            outcome = self.frame(clock::await_beat(&mut frames)).and_then(|()| self.follow_variables());
+            if self.announces {
+                self.hear_until(frames.due(), |_| false);
+            }
+            let due = clock::await_beat(&mut frames);
+            let captured = if self.announces { self.await_picture(due, frames.due()) } else { due };
+            outcome = self.frame(due, captured).and_then(|()| self.follow_variables());
             frames.set_hertz(self.variables().fps);
         }
         let mut stats = self.sender.stats();
-        stats.malformed += self.gate.malformed();
-        drop(self.host);
+        stats.malformed += self.client.malformed();
+        let reason = outcome.as_ref().err().map_or("The cloud host has stopped.".into(), ToString::to_string);
+        if let Some(farewell) = self.client.farewell(&reason) {
+            (0..FAREWELLS).for_each(|_| self.sender.send(&farewell));
+        }
+        self.host.close(&reason);
         let leg = self.leg.finish();
         outcome.map(|()| StreamSummary { encoder: self.video.choice.name(), stats, leg })
     }
@@ -139,48 +186,83 @@ impl<S: FrameSource> Streamer<S> {
         self.source.playable().settings().variables()
     }
 
-    fn frame(&mut self, due: Time) -> Result<()> {
-        for event in self.events.try_iter().take(QUEUE) {
-            match event {
-                HostEvent::Message(arrived, datagram) => {
-                    self.gate.receive(arrived, &datagram, self.source.playable())
-                }
-                HostEvent::Connected => self.gate.connected(),
-                HostEvent::KeyFrameWanted => self.key_frame_wanted = true,
-                HostEvent::Disconnected => {}
+    /// Each period has one frame: the first picture drawn in it, or at its end whatever there is. A program at
+    /// our frame rate is then captured as it draws, at any phase. Taking an older picture at the start would
+    /// leave every later one waiting for a period to begin.
+    fn await_picture(&mut self, start: Time, end: Time) -> Time {
+        self.hear_until(end, |drawn| drawn >= start);
+        clock::now()
+    }
+
+    /// Takes input as it arrives, until `deadline` or a picture that is `wanted`.
+    fn hear_until(&mut self, deadline: Time, wanted: impl Fn(Time) -> bool) {
+        while clock::now() < deadline {
+            match self.events.recv_timeout(deadline.since(clock::now())) {
+                Ok(Event::Host(event)) => self.hear(event),
+                Ok(Event::Picture(drawn)) if !wanted(drawn) => {}
+                Ok(Event::Picture(_)) | Err(_) => return,
+            }
+        }
+    }
+
+    fn hear(&mut self, event: HostEvent) {
+        let game = self.source.playable();
+        match event {
+            HostEvent::Message(arrived, message) => self.client.receive(arrived, &message, game),
+            HostEvent::Connected => self.client.window_connected(game.settings()),
+            HostEvent::GuestConnected => self.client.page_connected(clock::now()),
+            HostEvent::KeyFrameWanted => self.key_frame_wanted = true,
+            HostEvent::Disconnected => {}
+        }
+    }
+
+    fn frame(&mut self, due: Time, captured: Time) -> Result<()> {
+        for event in self.events.try_iter().take(QUEUE).collect::<Vec<_>>() {
+            if let Event::Host(event) = event {
+                self.hear(event);
             }
         }
         let started = clock::now();
         self.source.advance(due)?;
-        let budget = self.sender.budget();
-        if !budget.skip_frame
+        self.client.limit(self.source.playable().settings());
+        let (budget, watched) = (self.sender.budget(), self.tap.wants_picture(due));
+        if (watched || !budget.skip_frame)
             && let Some(drawn) = self.source.draw()?
         {
-            let rendered = clock::now();
-            let key = std::mem::take(&mut self.key_frame_wanted);
-            let encoded =
-                self.video.encode(&drawn.pixels, self.configured.fps, budget.encoder_bitrate, key)?;
-            let info = FrameInfo {
-                stamp: drawn.stamp,
-                layout: drawn.layout,
-                captured: due,
-                sent_before: self.frames_sent,
-                render: rendered.since(started),
-                encode: clock::now().since(rendered),
-            };
-            let (id, info) = (drawn.stamp.ticket.ticket.frame, wire::encode(&info).into());
-            self.sender.send_frame(VideoFrame {
-                id,
-                captured: due,
-                key: encoded.key,
-                data: encoded.data,
-                info,
-            })?;
-            self.frames_sent += 1;
+            if !budget.skip_frame {
+                let rendered = clock::now();
+                let key = std::mem::take(&mut self.key_frame_wanted);
+                let encoded =
+                    self.video.encode(&drawn.pixels, self.configured.fps, budget.encoder_bitrate, key)?;
+                let info = FrameInfo {
+                    stamp: drawn.stamp,
+                    layout: drawn.layout.clone(),
+                    captured,
+                    sent_before: self.frames_sent,
+                    render: rendered.since(started),
+                    encode: clock::now().since(rendered),
+                };
+                let (id, info) = (drawn.stamp.ticket.ticket.frame, wire::encode(&info).into());
+                self.sender.send_frame(VideoFrame {
+                    id,
+                    captured,
+                    key: encoded.key,
+                    data: encoded.data,
+                    info,
+                })?;
+                self.client.frame_sent(captured, drawn.stamp);
+                self.frames_sent += 1;
+            }
+            if watched {
+                self.tap.copy_picture(captured, drawn, self.configured);
+            }
         }
-        self.sound.send(&mut self.source, due, &self.sender)?;
-        for datagram in self.gate.poll(clock::now(), self.source.playable()) {
-            self.sender.send(&datagram);
+        for packet in self.sound.encode(&mut self.source, due)? {
+            self.sender.send_sound(&packet);
+            self.tap.pass_sound(packet);
+        }
+        for message in self.client.poll(clock::now(), self.source.playable()) {
+            self.sender.send(&message);
         }
         Ok(())
     }
@@ -191,10 +273,11 @@ impl<S: FrameSource> Streamer<S> {
         if wanted != std::mem::replace(&mut self.configured, wanted) {
             self.sender.configure(wanted);
         }
-        let mut reported = self.gate.client_overrides.clone();
+        let mut reported = self.client.gate.client_overrides.clone();
         reported.insert("encoder".into(), self.video.choice.name().into());
         reported.insert("bitrate".into(), format!("{}bit", wanted.bitrate));
         settings.report(reported);
+        self.feed.send(clock::now(), settings.variables().latency_feed, self.client.gate.rtt())?;
         self.leg.follow(settings.variables())
     }
 }
@@ -208,26 +291,5 @@ fn stream_settings(variables: &Variables) -> StreamSettings {
         pacing: variables.pacing,
         rate_control: variables.rate_control,
         key_frame_requests: variables.key_frame_recovery,
-    }
-}
-
-/// An encoder that is opened afresh when the picture's size or the frame rate changes.
-struct Video {
-    choice: EncoderChoice,
-    open: Option<(EncoderSettings, Encoder)>,
-}
-
-impl Video {
-    fn encode(&mut self, pixels: &Pixels, fps: u32, bitrate: u32, key: bool) -> Result<Encoded> {
-        let wanted = EncoderSettings { size: pixels.size, fps, bitrate };
-        let (settings, encoder) =
-            match self.open.take().filter(|(open, _)| (open.size, open.fps) == (pixels.size, fps)) {
-                Some(open) => self.open.insert(open),
-                None => self.open.insert((wanted, Encoder::open(&self.choice, wanted)?)),
-            };
-        if std::mem::replace(&mut settings.bitrate, bitrate) != bitrate {
-            encoder.set_bitrate(bitrate);
-        }
-        encoder.encode(pixels, key)
     }
 }

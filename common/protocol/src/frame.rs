@@ -83,6 +83,12 @@ pub trait FrameSource {
 
     fn playable(&mut self) -> &mut dyn Playable;
 
+    /// A source that draws by a clock of its own returns `true`, and from then on calls `changed` after each
+    /// new picture. It is then given input as it arrives, and asked for a frame as soon as it has one.
+    fn announce_pictures(&mut self, _changed: Box<dyn Fn() + Send>) -> Result<bool, Self::Error> {
+        Ok(false)
+    }
+
     /// Runs up to `due`. Called once per frame period, whether or not the frame is then drawn.
     fn advance(&mut self, due: Time) -> Result<(), Self::Error>;
 

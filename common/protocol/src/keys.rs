@@ -27,8 +27,12 @@ pub struct Keys {
 }
 
 impl Keys {
+    pub fn held(&self) -> impl Iterator<Item = u16> + use<> {
+        self.held.iter()
+    }
+
     pub fn is_held(&self, code: u16) -> bool {
-        self.held.iter().any(|held| held == code)
+        self.held().any(|held| held == code)
     }
 
     /// Returns whether this changed the key. A keyboard's repeats do not, nor does a code that Linux lacks.

@@ -54,7 +54,7 @@ pub enum LinkError {
 
 impl fmt::Display for JoinLink {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let secret = BASE64URL_NOPAD.encode(&self.secret.0);
+        let secret = self.secret.reveal();
         let fingerprint = BASE64URL_NOPAD.encode(&self.fingerprint.0);
         write!(f, "{SCHEME}{}@{}/{secret}/{fingerprint}", self.role, self.address)
     }
@@ -72,14 +72,14 @@ impl FromStr for JoinLink {
         Ok(Self {
             role: role.parse().map_err(|_| LinkError::Role)?,
             address: address.parse().map_err(|_| LinkError::Address)?,
-            secret: Secret(decode(secret).ok_or(LinkError::Secret)?),
-            fingerprint: Fingerprint(decode(fingerprint).ok_or(LinkError::Fingerprint)?),
+            secret: Secret::read(secret).ok_or(LinkError::Secret)?,
+            fingerprint: read_fingerprint(fingerprint).ok_or(LinkError::Fingerprint)?,
         })
     }
 }
 
-fn decode<const N: usize>(text: &str) -> Option<[u8; N]> {
-    BASE64URL_NOPAD.decode(text.as_bytes()).ok()?.try_into().ok()
+fn read_fingerprint(text: &str) -> Option<Fingerprint> {
+    Some(Fingerprint(BASE64URL_NOPAD.decode(text.as_bytes()).ok()?.try_into().ok()?))
 }
 
 impl From<JoinLink> for String {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use farshot_fps_game::{GameSource, Joined};
 use farshot_protocol::frame::FrameSource;
 use farshot_protocol::variables::Settings;
-use farshot_streamer::{StreamMonitor, StreamSummary, Streamer};
+use farshot_streamer::{Entrance, StreamMonitor, StreamSummary, Streamer};
 use farshot_transport::JoinLink;
 
 use super::Running;
@@ -17,6 +17,10 @@ pub struct CloudHost {
     /// Lines that say what it renders on, at what size, and which encoder it chose and why.
     pub description: String,
     pub monitor: StreamMonitor,
+    /// For a web server, if browsers are to be let in.
+    pub entrance: Entrance,
+    /// A program's host has no game server, so it takes `set` and `get` itself, by this link.
+    pub operator: Option<JoinLink>,
     pub running: Running<StreamSummary>,
 }
 
@@ -39,10 +43,17 @@ pub(super) fn stream(
     listen: SocketAddr,
 ) -> Result<CloudHost> {
     let mut streamer = Streamer::start(source, listen)?;
+    let what = format!("Rendering {} on {device}", streamer.resolution());
+    run(streamer, &what)
+}
+
+pub(super) fn run(streamer: Streamer<impl FrameSource + Send + 'static>, what: &str) -> Result<CloudHost> {
     Ok(CloudHost {
         link: streamer.link().clone(),
-        description: format!("Rendering {} on {device}\n{}", streamer.resolution(), streamer.encoder()),
+        description: format!("{what}\n{}", streamer.encoder()),
         monitor: streamer.monitor(),
+        entrance: streamer.entrance(),
+        operator: None,
         running: Running::spawn("streamer", |stop| streamer.run(stop))?,
     })
 }

@@ -2,6 +2,7 @@
 
 mod cloud_host;
 mod headless;
+mod program_host;
 mod streamed_bot;
 
 use std::sync::Arc;
@@ -20,6 +21,7 @@ use farshot_transport::JoinLink;
 use crate::bots::{LocalHands, Opponent};
 pub use cloud_host::{CloudHost, start_cloud_host};
 pub use headless::Headless;
+pub use program_host::{program_exit, start_capture_host, start_program_host};
 pub use streamed_bot::{StreamedBot, start_bot_cloud_host};
 
 /// Checks a value as far as this machine can, links and policies included.

@@ -9,8 +9,8 @@ use quinn::{Connection, Endpoint};
 use tokio::time::{sleep, timeout};
 
 use super::driver::{Driver, Shared};
-use super::host::Join;
 use super::receive::Client;
+use super::seat::Join;
 use super::session::Session;
 use super::types::{ClientEvent, ClientStats};
 use crate::quic::{Ending, Reactor, Worker, dial, follow};
@@ -39,7 +39,7 @@ impl StreamClient {
         let failed = |error| ConnectError::failed(link.address, error);
         let socket = socket::bind_towards(link.address).map_err(failed)?;
         let (driver, carrier) = Driver::start(socket, Client::default(), on_event).map_err(failed)?;
-        driver.shared.set_peer(link.address);
+        driver.shared.set_peer(Some(link.address));
         let reactor = Reactor::dialling(carrier).map_err(failed)?;
         let signalling = Signalling {
             endpoint: reactor.endpoint.clone(),

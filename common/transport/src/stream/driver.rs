@@ -28,6 +28,11 @@ const LONGEST_SLEEP: Duration = Duration::from_secs(1);
 pub(super) trait Logic: Send + 'static {
     type Event: Send;
 
+    /// Whether `datagram` proves that its sender is the peer, whose address is not known yet.
+    fn recognises(&self, _datagram: &[u8]) -> bool {
+        false
+    }
+
     fn handle_datagram(&mut self, now: Time, datagram: &[u8]);
     fn handle_timeout(&mut self, now: Time);
     fn poll_transmit(&mut self, now: Time) -> Option<BytesMut>;
@@ -64,9 +69,10 @@ impl<L: Logic> Shared<L> {
         query(&mut self.state.lock().logic, clock::now())
     }
 
-    /// From now on, all but QUIC goes to `peer` and is taken only from there.
-    pub(super) fn set_peer(&self, peer: SocketAddr) {
-        self.state.lock().peer = Some(peer);
+    /// From now on, all but QUIC goes to `peer` and is taken only from there. With `None`, the peer is the
+    /// first sender that the logic recognises.
+    pub(super) fn set_peer(&self, peer: Option<SocketAddr>) {
+        self.state.lock().peer = peer;
     }
 
     fn run_receiver(&self, socket: &UdpSocket, quic: &Inlet, on_event: &Mutex<impl FnMut(L::Event)>) {
@@ -76,6 +82,10 @@ impl<L: Logic> Shared<L> {
             let received = socket.recv_from(&mut buffer).ok().map(|(length, from)| (&buffer[..length], from));
             let arrived = clock::now();
             let mut state = self.state.lock();
+            if state.peer.is_none() {
+                state.peer =
+                    received.filter(|(datagram, _)| state.logic.recognises(datagram)).map(|(_, from)| from);
+            }
             match received {
                 _ if state.socket.is_none() => return,
                 Some((datagram, from)) if quic_lane::is_quic(datagram) => quic.push(from, datagram),

@@ -3,6 +3,7 @@
 
 use bytes::{BufMut, Bytes, BytesMut};
 use farshot_protocol::sound::SoundPacket;
+use farshot_protocol::time::Time;
 use rtc::rtp::{Header, Packet};
 use rtc::shared::marshal::MarshalSize;
 
@@ -27,14 +28,17 @@ pub(super) const FEC_GROUP: usize = 46;
 /// A parity packet is the largest kind: it holds a video packet's extensions and payload.
 pub(super) const MAX_PAYLOAD: usize = MAX_DATAGRAM - SRTP_TAG - RTP_HEADER - FEC_HEADER - EXTENSIONS;
 
-/// The payload types and extension ids that the SDP exchange settled on.
+/// The payload types and extension ids that the SDP exchange settled on. Another player may lack any of the
+/// optional ones.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Format {
     pub(super) video: u8,
-    pub(super) rtx: u8,
-    pub(super) fec: u8,
-    pub(super) transport_sequence: u8,
-    pub(super) playout_delay: u8,
+    pub(super) rtx: Option<u8>,
+    pub(super) fec: Option<u8>,
+    pub(super) transport_sequence: Option<u8>,
+    pub(super) playout_delay: Option<u8>,
+    /// Whether each frame starts with its header, which only our own client reads.
+    pub(super) frame_headers: bool,
     /// `None` if the client did not ask for sound.
     pub(super) sound: Option<u8>,
     /// Whether the client gives transport-wide feedback on sound too. Not every browser does.
@@ -74,15 +78,12 @@ impl Format {
     }
 
     pub(super) fn retransmission(&self, original: &Packet, sequence: u16) -> Packet {
+        let Some(payload_type) = self.rtx else { return original.clone() };
         let mut payload = BytesMut::with_capacity(2 + original.payload.len());
         payload.put_u16(original.header.sequence_number);
         payload.put_slice(&original.payload);
-        let header = Header {
-            payload_type: self.rtx,
-            ssrc: RTX_SSRC,
-            sequence_number: sequence,
-            ..original.header.clone()
-        };
+        let header =
+            Header { payload_type, ssrc: RTX_SSRC, sequence_number: sequence, ..original.header.clone() };
         Packet { header, payload: payload.freeze() }
     }
 
@@ -103,8 +104,14 @@ impl Format {
     }
 }
 
-fn extend(header: &mut Header, id: u8, value: Bytes) {
+fn extend(header: &mut Header, id: Option<u8>, value: Bytes) {
+    let Some(id) = id else { return };
     header.set_extension(id, value).expect("the session accepts only ids that fit a one-byte extension");
+}
+
+/// RTP counts video time at 90 kHz, and wraps. A browser names a frame by this.
+pub fn rtp_timestamp(captured: Time) -> u32 {
+    (captured.micros().wrapping_mul(9) / 100) as u32
 }
 
 pub(super) fn wire_bytes(packet: &Packet) -> usize {

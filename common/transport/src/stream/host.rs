@@ -4,31 +4,18 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use farshot_protocol::sound::SoundPacket;
-use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 
 use super::driver::{Driver, Shared};
+use super::seat::{Door, Seat};
 use super::send::Host;
 use super::types::{Budget, HostEvent, HostStats, InfoTooLong, StreamSettings, VideoFrame};
-use crate::quic::{Admission, Listener, ListenerEvent, Peer, PeerId, Refusal};
+use crate::quic::{Admission, Listener, ListenerEvent, Refusal};
 use crate::{BindError, Identity, Role, Secret, socket};
-
-const REPLACED: &str = "Another client has joined this stream. Join again to take it back.";
-const REDIALLED: &str = "This client has dialled again.";
-
-/// A client's hello. The welcome is the SDP answer.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Join {
-    /// Random, and the same for all of one client's dials.
-    pub(super) client: u64,
-    /// A client that comes back from an outage must not displace one that joined meanwhile.
-    pub(super) returning: bool,
-    pub(super) offer: String,
-}
 
 pub struct StreamHost {
     // QUIC says goodbye through the driver's socket, so it is dropped first.
     listener: Listener,
+    seat: Arc<Seat>,
     driver: Driver<Host>,
 }
 
@@ -43,15 +30,19 @@ impl StreamHost {
     ) -> Result<Self, BindError> {
         let start = || {
             let (driver, carrier) = Driver::start(socket::bind(address)?, Host::new(settings), on_event)?;
-            let seat = Arc::new(Seat { secret, host: driver.shared.clone(), taken: Mutex::new(None) });
-            let vacated = seat.clone();
+            let seat = Seat::new(driver.shared.clone());
+            let (offered, vacated) = (seat.clone(), seat.clone());
+            let admit = move |asked: Admission| {
+                let holds_link = asked.secret == secret && asked.role == Role::Client;
+                if holds_link { offered.admit(asked) } else { Err(Refusal::WrongLink) }
+            };
             let on_quic_event = move |event| {
                 if let ListenerEvent::Closed(peer) = event {
                     vacated.leave(peer);
                 }
             };
-            let listener = Listener::serve(carrier, identity, move |asked| seat.admit(asked), on_quic_event)?;
-            Ok(Self { listener, driver })
+            let listener = Listener::serve(carrier, identity, admit, on_quic_event)?;
+            Ok(Self { listener, seat, driver })
         };
         start().map_err(|error| BindError::new(address, error))
     }
@@ -60,49 +51,57 @@ impl StreamHost {
         self.listener.local_addr()
     }
 
+    pub fn door(&self) -> Door {
+        Door(self.seat.clone())
+    }
+
+    /// Stops, and gives our own client the reason.
+    pub fn close(self, reason: &str) {
+        self.seat.dismiss(reason);
+    }
+
     pub fn sender(&self) -> StreamSender {
         StreamSender(self.driver.shared.clone())
     }
 }
 
-/// The one place in front of the stream.
-struct Seat {
-    secret: Secret,
-    host: Arc<Shared<Host>>,
-    /// The latest client to be admitted, even if it has left.
-    taken: Mutex<Option<(u64, Peer)>>,
+/// A stream that only a guest can join, with no QUIC.
+pub struct GuestStream {
+    local_addr: SocketAddr,
+    seat: Arc<Seat>,
+    driver: Driver<Host>,
 }
 
-impl Seat {
-    fn admit(&self, asked: Admission) -> Result<Vec<u8>, Refusal> {
-        if asked.secret != self.secret || asked.role != Role::Client {
-            return Err(Refusal::WrongLink);
-        }
-        let unusable = |cause: String| {
-            Refusal::Other(format!(
-                "This link is for a thin client of the same build ({cause}). Join with that."
-            ))
+impl GuestStream {
+    pub fn bind(
+        address: SocketAddr,
+        settings: StreamSettings,
+        on_event: impl FnMut(HostEvent) + Send + 'static,
+    ) -> Result<Self, BindError> {
+        let start = || {
+            let socket = socket::bind(address)?;
+            let local_addr = socket.local_addr()?;
+            let (driver, _) = Driver::start(socket, Host::new(settings), on_event)?;
+            Ok(Self { local_addr, seat: Seat::new(driver.shared.clone()), driver })
         };
-        let join: Join = postcard::from_bytes(&asked.hello).map_err(|error| unusable(error.to_string()))?;
-        let mut taken = self.taken.lock();
-        let is_same_client = taken.as_ref().is_some_and(|(client, _)| *client == join.client);
-        if join.returning && !is_same_client {
-            return Err(Refusal::Other(REPLACED.to_owned()));
-        }
-        let answer = self.host.act(|host, now| host.answer(now, &join.offer));
-        let answer = answer.map_err(|error| unusable(error.to_string()))?;
-        self.host.set_peer(asked.peer.address());
-        if let Some((_, previous)) = taken.replace((join.client, asked.peer)) {
-            previous.close(if is_same_client { REDIALLED } else { REPLACED });
-        }
-        Ok(answer.into_bytes())
+        start().map_err(|error| BindError::new(address, error))
     }
 
-    fn leave(&self, leaver: PeerId) {
-        let taken = self.taken.lock();
-        if taken.as_ref().is_some_and(|(_, peer)| peer.id() == leaver) {
-            self.host.act(|host, _| host.end_session());
-        }
+    pub fn local_addr(&self) -> SocketAddr {
+        self.local_addr
+    }
+
+    pub fn door(&self) -> Door {
+        Door(self.seat.clone())
+    }
+
+    pub fn sender(&self) -> StreamSender {
+        StreamSender(self.driver.shared.clone())
+    }
+
+    /// False once the guest has left or has been silent for 30 s.
+    pub fn is_occupied(&self) -> bool {
+        self.driver.shared.ask(|host, _| host.has_session())
     }
 }
 

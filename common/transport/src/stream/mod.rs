@@ -8,7 +8,8 @@
 //! ```
 //!
 //! `send`, `receive` and `session` own no socket, thread or clock. `driver` runs them in real time, and
-//! the tests run the same code in virtual time.
+//! the tests run the same code in virtual time. A browser or another player is a `guest`: its SDP comes
+//! through the [`Door`], by whatever signalling the caller has.
 
 mod app_packet;
 mod client;
@@ -16,10 +17,12 @@ mod driver;
 mod format;
 mod frame_header;
 mod frame_info;
+mod guest;
 mod host;
 mod negotiation;
 mod quic_lane;
 mod receive;
+mod seat;
 mod send;
 mod session;
 mod tap;
@@ -28,7 +31,9 @@ mod tests;
 mod types;
 
 pub use client::StreamClient;
-pub use host::{StreamHost, StreamSender};
+pub use format::rtp_timestamp;
+pub use host::{GuestStream, StreamHost, StreamSender};
+pub use seat::{Door, DoorError};
 pub use types::{
     Budget, ClientEvent, ClientStats, HostEvent, HostStats, InfoTooLong, MAX_INFO, ReceivedFrame,
     StreamSettings, VideoFrame,

@@ -16,7 +16,9 @@ use rtc::peer_connection::configuration::setting_engine::{
     SctpSnapMode, SettingEngine, SettingEngineBuilder,
 };
 use rtc::peer_connection::sdp::RTCSessionDescription;
-use rtc::peer_connection::transport::{CandidateConfig, CandidateHostConfig, RTCIceCandidate};
+use rtc::peer_connection::transport::{
+    CandidateConfig, CandidateHostConfig, RTCIceCandidate, RTCIceCandidateInit,
+};
 use rtc::peer_connection::{RTCPeerConnection, RTCPeerConnectionBuilder};
 use rtc::rtp_transceiver::rtp_sender::{
     RTCPFeedback, RTCRtpCodec, RTCRtpCodecParameters, RTCRtpCodingParameters, RTCRtpEncodingParameters,
@@ -60,15 +62,7 @@ pub(super) fn connection(
         .with_media_engine(media()?)
         .with_interceptor_registry(Registry::new().with(Slot::CongestionControl, tap))
         .build(now)?;
-    let base_config = CandidateConfig {
-        network: "udp".to_owned(),
-        address: name.ip().to_string(),
-        port: name.port(),
-        component: 1,
-        ..CandidateConfig::default()
-    };
-    let candidate = CandidateHostConfig { base_config, ..Default::default() }.new_candidate_host()?;
-    connection.add_local_candidate(RTCIceCandidate::from(&candidate).to_json()?)?;
+    connection.add_local_candidate(candidate(name)?)?;
     let unreliable = RTCDataChannelInit {
         ordered: false,
         max_packet_life_time: Some(MESSAGE_LIFETIME_MS),
@@ -77,6 +71,18 @@ pub(super) fn connection(
     };
     let channel = connection.create_data_channel("messages", Some(unreliable))?.id();
     Ok((connection, channel))
+}
+
+pub(super) fn candidate(address: SocketAddr) -> Result<RTCIceCandidateInit> {
+    let base_config = CandidateConfig {
+        network: "udp".to_owned(),
+        address: address.ip().to_string(),
+        port: address.port(),
+        component: 1,
+        ..CandidateConfig::default()
+    };
+    let candidate = CandidateHostConfig { base_config, ..Default::default() }.new_candidate_host()?;
+    RTCIceCandidate::from(&candidate).to_json()
 }
 
 pub(super) fn offer(now: Instant, client: &mut RTCPeerConnection) -> Result<String> {
@@ -112,7 +118,7 @@ pub(super) fn answer(now: Instant, host: &mut RTCPeerConnection, offer: &str) ->
     let format = Format {
         sound: sound.as_ref().and_then(|sound| payload_type(sound, MIME_TYPE_OPUS)),
         reports_sound: sound.and_then(|sound| extension(&sound, TRANSPORT_CC_URI))
-            == Some(format.transport_sequence),
+            == format.transport_sequence,
         ..format
     };
     Ok((answer.sdp, format))
@@ -145,14 +151,23 @@ fn extension(agreed: &RTCRtpParameters, uri: &str) -> Option<u8> {
 
 /// The video's part of the format.
 fn format(agreed: &RTCRtpParameters) -> Option<Format> {
-    let payload_type = |mime| payload_type(agreed, mime);
-    let extension = |uri| extension(agreed, uri);
+    let named = |mime| {
+        let codecs = agreed.codecs.iter();
+        codecs.filter(move |codec| codec.rtp_codec.mime_type.eq_ignore_ascii_case(mime))
+    };
+    let has = |codec: &RTCRtpCodecParameters, parameter: &str| {
+        codec.rtp_codec.sdp_fmtp_line.split(';').any(|given| given.trim() == parameter)
+    };
+    // In the other mode a unit cannot span packets. Every profile's decoder reads constrained baseline.
+    let video = named(MIME_TYPE_H264).find(|codec| has(codec, "packetization-mode=1"))?.payload_type;
+    let rtx = named(MIME_TYPE_RTX).find(|codec| has(codec, &format!("apt={video}")));
     Some(Format {
-        video: payload_type(MIME_TYPE_H264)?,
-        rtx: payload_type(MIME_TYPE_RTX)?,
-        fec: payload_type(MIME_TYPE_FLEX_FEC03)?,
-        transport_sequence: extension(TRANSPORT_CC_URI)?,
-        playout_delay: extension(PLAYOUT_DELAY_URI)?,
+        video,
+        rtx: rtx.map(|codec| codec.payload_type),
+        fec: payload_type(agreed, MIME_TYPE_FLEX_FEC03),
+        transport_sequence: extension(agreed, TRANSPORT_CC_URI),
+        playout_delay: extension(agreed, PLAYOUT_DELAY_URI),
+        frame_headers: true,
         sound: None,
         reports_sound: false,
     })

@@ -13,6 +13,7 @@ use rtc::interceptor::Packet;
 use rtc::peer_connection::RTCPeerConnection;
 use rtc::peer_connection::event::{RTCDataChannelEvent, RTCPeerConnectionEvent};
 use rtc::peer_connection::message::{RTCMessage, TaggedRTCMessage};
+use rtc::peer_connection::state::RTCPeerConnectionState;
 use rtc::sansio::Protocol;
 use rtc::shared::error::Result;
 use rtc::shared::{TaggedBytesMut, TransportContext, TransportProtocol};
@@ -59,6 +60,8 @@ pub(super) struct Session {
     tapped: Receiver<Packet>,
     transport: TransportContext,
     recent_tags: VecDeque<[u8; 8]>,
+    /// Whether the peer has a data channel, which then opens last.
+    has_channel: bool,
     open: bool,
 }
 
@@ -78,6 +81,7 @@ impl Session {
             tapped,
             transport,
             recent_tags,
+            has_channel: true,
             open: false,
         })
     }
@@ -91,6 +95,7 @@ impl Session {
     pub(super) fn answer(now: Time, offer: &str) -> Result<(Self, Format, String)> {
         let mut session = Self::new(now, HOST_NAME, CLIENT_NAME)?;
         let (answer, format) = negotiation::answer(instant(now), &mut session.connection, offer)?;
+        session.has_channel = answer.contains("a=sctp-port:");
         Ok((session, format, answer))
     }
 
@@ -151,7 +156,7 @@ impl Session {
     }
 
     pub(super) fn send_message(&mut self, now: Time, message: &[u8]) {
-        if !self.open || message.len() > MAX_MESSAGE {
+        if !self.open || !self.has_channel || message.len() > MAX_MESSAGE {
             return;
         }
         if self.lane == Lane::Rtcp {
@@ -197,8 +202,13 @@ impl Session {
 
     fn take_events(&mut self) {
         while let Some(event) = self.connection.poll_event() {
-            self.open |=
-                matches!(event, RTCPeerConnectionEvent::OnDataChannel(RTCDataChannelEvent::OnOpen(_)));
+            self.open |= match event {
+                RTCPeerConnectionEvent::OnDataChannel(RTCDataChannelEvent::OnOpen(_)) => true,
+                RTCPeerConnectionEvent::OnConnectionStateChangeEvent(RTCPeerConnectionState::Connected) => {
+                    !self.has_channel
+                }
+                _ => false,
+            };
         }
     }
 }

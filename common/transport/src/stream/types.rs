@@ -93,6 +93,8 @@ pub struct Budget {
 pub enum HostEvent {
     /// A new client, or the same one again after a long outage.
     Connected,
+    /// The same for a browser or another player, which came through the [`Door`](super::Door).
+    GuestConnected,
     Message(Time, Bytes),
     /// Repeated a few times a second until a key frame is sent.
     KeyFrameWanted,

@@ -30,10 +30,14 @@ impl Reporter {
     pub(super) fn new(format: Format) -> Self {
         // With no interval of its own, it reports whenever it is asked to.
         let mut recorder = TwccReceiverBuilder::new().with_interval(Duration::ZERO).build();
-        let extension =
-            RTPHeaderExtension { uri: TRANSPORT_CC_URI.to_owned(), id: format.transport_sequence.into() };
-        let stream =
-            StreamInfo { ssrc: VIDEO_SSRC, rtp_header_extensions: vec![extension], ..StreamInfo::default() };
+        let extension = format
+            .transport_sequence
+            .map(|id| RTPHeaderExtension { uri: TRANSPORT_CC_URI.to_owned(), id: id.into() });
+        let stream = StreamInfo {
+            ssrc: VIDEO_SSRC,
+            rtp_header_extensions: Vec::from_iter(extension),
+            ..StreamInfo::default()
+        };
         recorder.bind_remote_stream(&stream);
         Self { recorder, unreported: 0, due: None }
     }

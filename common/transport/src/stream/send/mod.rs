@@ -12,6 +12,7 @@ mod rate_control;
 mod video;
 
 use std::collections::VecDeque;
+use std::net::SocketAddr;
 
 use bytes::BytesMut;
 use farshot_protocol::sound::SoundPacket;
@@ -24,8 +25,10 @@ use rtc::shared::error::Error;
 use self::allowance::Allowance;
 use self::video::Video;
 use super::driver::Logic;
-use super::format::{UDP_IP_HEADERS, VIDEO_SSRC};
-use super::session::{Received, Rtcp, Session};
+use super::format::{Format, UDP_IP_HEADERS, VIDEO_SSRC};
+use super::guest::{self, Guest};
+use super::negotiation::CLIENT_NAME;
+use super::session::{Lane, Received, Rtcp, Session};
 use super::types::{Budget, HostEvent, HostStats, InfoTooLong, MAX_INFO, StreamSettings, VideoFrame};
 
 pub(super) struct Host {
@@ -39,6 +42,7 @@ pub(super) struct Host {
 struct Viewer {
     session: Session,
     video: Video,
+    guest: Option<Guest>,
     /// Whether `Connected` has been raised.
     connected: bool,
 }
@@ -57,10 +61,34 @@ impl Host {
     /// Starts a session in place of any other, and returns the SDP answer.
     pub(super) fn answer(&mut self, now: Time, offer: &str) -> Result<String, Error> {
         let (session, format, answer) = Session::answer(now, offer)?;
+        self.seat(session, format, None);
+        Ok(answer)
+    }
+
+    /// The same for a player that is not ours, which is told to send to `address` and nowhere else.
+    pub(super) fn answer_guest(
+        &mut self,
+        now: Time,
+        offer: &str,
+        address: SocketAddr,
+    ) -> Result<String, Error> {
+        let (mut session, format, answer) =
+            Session::answer(now, &guest::with_candidate(offer, CLIENT_NAME)?)?;
+        let (guest, answer) = (Guest::new(now, &answer)?, guest::with_candidate(&answer, address)?);
+        session.lane = Lane::DataChannel;
+        self.seat(session, Format { frame_headers: false, ..format }, Some(guest));
+        Ok(answer)
+    }
+
+    fn seat(&mut self, session: Session, format: Format, guest: Option<Guest>) {
         self.end_session();
         self.allowance = Allowance::default();
-        self.viewer = Some(Viewer { session, video: Video::new(format, self.settings), connected: false });
-        Ok(answer)
+        self.viewer =
+            Some(Viewer { session, video: Video::new(format, self.settings), guest, connected: false });
+    }
+
+    pub(super) fn has_session(&self) -> bool {
+        self.viewer.is_some()
     }
 
     pub(super) fn end_session(&mut self) {
@@ -123,7 +151,11 @@ impl Host {
     fn raise_events(&mut self, now: Time) {
         let Some(viewer) = self.viewer.as_mut().filter(|viewer| viewer.session.is_open()) else { return };
         if !std::mem::replace(&mut viewer.connected, true) {
-            self.events.push_back(HostEvent::Connected);
+            self.events.push_back(if viewer.guest.is_some() {
+                HostEvent::GuestConnected
+            } else {
+                HostEvent::Connected
+            });
         }
         while let Some(message) = viewer.session.poll_message() {
             self.events.push_back(HostEvent::Message(now, message));
@@ -137,8 +169,16 @@ impl Host {
 impl Logic for Host {
     type Event = HostEvent;
 
+    fn recognises(&self, datagram: &[u8]) -> bool {
+        let guest = self.viewer.as_ref().and_then(|viewer| viewer.guest.as_ref());
+        guest.is_some_and(|guest| guest.has_sent(datagram))
+    }
+
     fn handle_datagram(&mut self, now: Time, datagram: &[u8]) {
         let Some(viewer) = &mut self.viewer else { return };
+        if let Some(guest) = &mut viewer.guest {
+            guest.heard = now;
+        }
         match viewer.session.receive(now, datagram) {
             Received::Rtcp(packets) => {
                 for packet in packets {
@@ -157,6 +197,9 @@ impl Logic for Host {
     fn handle_timeout(&mut self, now: Time) {
         if let Some(viewer) = &mut self.viewer {
             viewer.session.handle_timeout(now);
+            if viewer.guest.as_ref().is_some_and(|guest| now >= guest.expiry()) {
+                self.end_session();
+            }
         }
         self.raise_events(now);
     }
@@ -176,7 +219,10 @@ impl Logic for Host {
     fn poll_timeout(&mut self) -> Option<Time> {
         let viewer = self.viewer.as_mut()?;
         let video = viewer.video.poll_timeout().filter(|_| viewer.connected);
-        [viewer.session.poll_timeout(), video].into_iter().flatten().min()
+        [viewer.session.poll_timeout(), video, viewer.guest.as_ref().map(Guest::expiry)]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     fn events(&mut self) -> &mut VecDeque<HostEvent> {

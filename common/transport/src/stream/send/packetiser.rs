@@ -7,7 +7,7 @@ use rtc::rtp::codec::h264::{
 };
 use rtc::rtp::packetizer::Payloader;
 
-use crate::stream::format::{FIRST_SEQUENCE, Format, MAX_PAYLOAD};
+use crate::stream::format::{FIRST_SEQUENCE, Format, MAX_PAYLOAD, rtp_timestamp};
 use crate::stream::frame_header::FrameHeader;
 use crate::stream::frame_info::Info;
 use crate::stream::types::VideoFrame;
@@ -47,14 +47,13 @@ impl Packetiser {
         };
         self.last_info = frame.info.clone();
         self.number = self.number.wrapping_add(1);
-        let mut payloads = vec![header.to_nal()];
+        let mut payloads = Vec::from_iter(self.format.frame_headers.then(|| header.to_nal()));
         for unit in cut(&frame.data, frame.data.len()).iter().filter(|unit| is_needed(unit)) {
             payloads.extend(cut(unit, even_size(unit.len(), limit)));
         }
 
-        // RTP counts video time at 90 kHz, and wraps.
-        let timestamp = (frame.captured.micros().wrapping_mul(9) / 100) as u32;
-        let last = payloads.len() - 1;
+        let timestamp = rtp_timestamp(frame.captured);
+        let last = payloads.len().saturating_sub(1);
         let packets = payloads.into_iter().enumerate().map(|(index, payload)| {
             let packet = self.format.video_packet(self.sequence, timestamp, index == last, payload);
             self.sequence = self.sequence.wrapping_add(1);
@@ -96,10 +95,11 @@ mod tests {
         let frame = VideoFrame { id: FrameId(1), captured: Time::ZERO, key: false, data, info: Bytes::new() };
         let format = Format {
             video: 96,
-            rtx: 97,
-            fec: 98,
-            transport_sequence: 1,
-            playout_delay: 2,
+            rtx: None,
+            fec: None,
+            transport_sequence: None,
+            playout_delay: None,
+            frame_headers: true,
             sound: None,
             reports_sound: false,
         };

@@ -7,7 +7,7 @@
 use rtc::interceptor::FlexFec03Encoder;
 use rtc::rtp::Packet;
 
-use crate::stream::format::{FEC_GROUP, FEC_SSRC, Format, MAX_PAYLOAD, wire_bytes};
+use crate::stream::format::{FEC_GROUP, FEC_SSRC, MAX_PAYLOAD, wire_bytes};
 
 /// A frame in 300 may be left to NACK. At 60 fps and a 50 ms round trip, that is about 7 ms/s of interrupts.
 const TOLERATED_RISK: f64 = 1.0 / 300.0;
@@ -29,9 +29,9 @@ pub(super) struct Parity {
 }
 
 impl Parity {
-    pub(super) fn new(format: Format) -> Self {
+    pub(super) fn new(payload_type: u8) -> Self {
         Self {
-            encoder: FlexFec03Encoder::new(format.fec, FEC_SSRC),
+            encoder: FlexFec03Encoder::new(payload_type, FEC_SSRC),
             previous: Vec::new(),
             usual_credit: 0.0,
             max_credit: 0.0,

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use farshot_protocol::sound::SoundPacket;
 use farshot_protocol::time::Time;
+use rtc::rtcp::payload_feedbacks::full_intra_request::FullIntraRequest;
 use rtc::rtcp::payload_feedbacks::picture_loss_indication::PictureLossIndication;
 use rtc::rtcp::transport_feedbacks::transport_layer_cc::TransportLayerCc;
 use rtc::rtcp::transport_feedbacks::transport_layer_nack::TransportLayerNack;
@@ -33,7 +34,7 @@ pub(super) struct Video {
     settings: StreamSettings,
     format: Format,
     packetiser: Packetiser,
-    parity: Parity,
+    parity: Option<Parity>,
     history: History,
     pacer: Pacer,
     ledger: Ledger,
@@ -52,7 +53,7 @@ impl Video {
             settings,
             format,
             packetiser: Packetiser::new(format),
-            parity: Parity::new(format),
+            parity: format.fec.map(Parity::new),
             history: History::new(format),
             pacer: Pacer::default(),
             ledger: Ledger::default(),
@@ -78,10 +79,12 @@ impl Video {
         }
 
         let target = self.target_bitrate();
-        let loss = if self.settings.fec { self.ledger.loss() } else { 0.0 };
+        let loss = if self.settings.fec && self.parity.is_some() { self.ledger.loss() } else { 0.0 };
         let protected = Parity::is_needed(frame.data.len(), loss);
         let packets = self.packetiser.packetise(frame, self.settings.nack, protected);
-        let parity = self.parity.protect(&packets, frame.key, loss, self.settings.frame_bytes(target));
+        let parity = self.parity.as_mut().filter(|_| !packets.is_empty()).map_or_else(Vec::new, |parity| {
+            parity.protect(&packets, frame.key, loss, self.settings.frame_bytes(target))
+        });
         stats.frames += 1;
         stats.key_frames += u64::from(frame.key);
         stats.video_bytes += frame.data.len() as u64;
@@ -114,7 +117,7 @@ impl Video {
                     self.pacer.push_urgent(repeat);
                 }
             }
-        } else if packet.is::<PictureLossIndication>() {
+        } else if packet.is::<PictureLossIndication>() || packet.is::<FullIntraRequest>() {
             self.key_frames.request(now, self.ledger.feedback_delay());
         }
     }
@@ -126,7 +129,8 @@ impl Video {
 
     pub(super) fn poll_packet(&mut self, now: Time) -> Option<Packet> {
         let mut packet = self.pacer.pop(now)?;
-        if packet.header.ssrc == SOUND_SSRC && !self.format.reports_sound {
+        let is_sound = packet.header.ssrc == SOUND_SSRC;
+        if self.format.transport_sequence.is_none() || is_sound && !self.format.reports_sound {
             self.note_other(wire_bytes(&packet));
             return Some(packet);
         }

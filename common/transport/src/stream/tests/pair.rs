@@ -151,7 +151,7 @@ impl Pair {
             match event {
                 HostEvent::KeyFrameWanted => self.key_wanted = true,
                 HostEvent::Message(arrived, message) => self.record.inputs.push(delivery(arrived, &message)),
-                HostEvent::Connected | HostEvent::Disconnected => {}
+                HostEvent::Connected | HostEvent::GuestConnected | HostEvent::Disconnected => {}
             }
         }
         while let Some(event) = self.client.events().pop_front() {
