@@ -168,3 +168,34 @@ impl FrameSource for Capture {
         Ok(Some(Drawn { pixels: self.camera.shoot()?, layout, stamp }))
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use farshot_protocol::clock;
+    use farshot_protocol::time::Metronome;
+    use farshot_protocol::variables::Assignments;
+
+    use super::*;
+
+    #[test]
+    fn a_programs_drawing_is_announced_and_seen_and_its_sound_is_heard() {
+        let settings = Settings::new(&Assignments::of([("resolution", "320x240")]).unwrap());
+        let command = "pacat /dev/urandom & sleep 1; xev -geometry 100x100+0+0 > /dev/null";
+        let mut capture = Capture::start(&Target::Command(command.into()), settings, |_| {}).unwrap();
+        let (announce, announced) = std::sync::mpsc::channel();
+        assert!(capture.announce_pictures(Box::new(move || announce.send(()).unwrap_or_default())).unwrap());
+
+        let (mut frames, mut seen, mut heard) = (Metronome::new(clock::now(), 20), false, false);
+        for _ in 0..2000 {
+            capture.advance(clock::await_beat(&mut frames)).unwrap();
+            heard |= capture.sound().iter().any(|sample| sample.unsigned_abs() > 10_000);
+            let pixels = capture.draw().unwrap().unwrap().pixels;
+            let green = |x: usize| pixels.data[80 * pixels.stride + 4 * x + 1];
+            seen |= (green(80), green(300)) == (255, 0) && announced.try_recv().is_ok();
+            if seen && heard {
+                return;
+            }
+        }
+        panic!("seen: {seen}, heard: {heard}. {}", capture.description());
+    }
+}
