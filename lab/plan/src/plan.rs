@@ -1,6 +1,6 @@
 //! A plan that has passed every check.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -229,6 +229,17 @@ impl Plan {
             let setting = read::Setting::find(name).map_err(FileError)?;
             *value = setting.check(value, Path::new("."), &mut self.files).map_err(FileError)?;
             *name = setting.name().into();
+            if !self.is_duel && !matches!(setting, read::Setting::Variable(_)) {
+                return Err(FileError(format!("`{name}` is a setting of a duel, which this plan is not")));
+            }
+            if self.people() > 0 {
+                read::check_for_people(name, value).map_err(FileError)?;
+            }
+            let varied = self.conditions.iter().filter(|condition| !condition.practice);
+            if varied.map(|condition| condition.values.get(setting.name())).collect::<BTreeSet<_>>().len() > 1
+            {
+                return Err(FileError(format!("The plan varies `{name}`, so a rehearsal cannot fix it")));
+            }
             for condition in &mut self.conditions {
                 condition.values.insert(setting.name(), value.clone());
             }

@@ -211,19 +211,23 @@ fn complete_duel(plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-fn complete_for_people(plan: &mut Plan) -> Result<()> {
-    for name in STATED_FOR_PEOPLE {
-        plan.verify(name, |value| match value {
-            "auto" => {
-                Err(format!("A plan for people must state `{name}`, and `auto` leaves it to the machine"))
-            }
-            _ => Ok(()),
-        })?;
-    }
-    plan.verify("overlay", |value| match value {
-        "on" => Err("The overlay would show people their condition. Leave it out, or set it off".into()),
+pub(crate) fn check_for_people(name: &str, value: &str) -> Result<(), String> {
+    match (name, value) {
+        ("overlay", "on") => {
+            Err("The overlay would show people their condition. Leave it out, or set it off".into())
+        }
+        (_, "auto") if STATED_FOR_PEOPLE.contains(&name) => {
+            Err(format!("A plan for people must state `{name}`, and `auto` leaves it to the machine"))
+        }
         _ => Ok(()),
-    })?;
+    }
+}
+
+fn complete_for_people(plan: &mut Plan) -> Result<()> {
+    for mention in &plan.mentions {
+        check_for_people(mention.name, &mention.value)
+            .map_err(|reason| plan.document.error_at(mention.offset, reason))?;
+    }
     for condition in &mut plan.conditions {
         let missing: Vec<_> =
             STATED_FOR_PEOPLE.into_iter().filter(|name| !condition.values.contains_key(name)).collect();
