@@ -1,0 +1,83 @@
+//! The cloud host, as an agent holds it.
+
+use std::net::SocketAddr;
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::{Context, Result, anyhow, bail};
+use farshot_lab::roles::{CloudHost, start_bot_cloud_host, start_cloud_host};
+use farshot_legs::LegName;
+use farshot_plan::Client;
+use farshot_protocol::variables::{Settings, Variables};
+use farshot_results::LinkFigures;
+use farshot_transport::stream::HostStats;
+
+use crate::control::{Order, Reply, Sent, Source};
+
+pub struct Host {
+    host: CloudHost,
+    /// The counts when the round began, and when that was.
+    before: (HostStats, Instant),
+}
+
+impl Host {
+    pub fn start(listen: SocketAddr, source: Source, _home: &Path) -> Result<Self> {
+        let host = match source {
+            Source::Game { link, for_bot } => {
+                let start = if for_bot { start_bot_cloud_host } else { start_cloud_host };
+                start(&link, &Client::Streamed.to_string(), Settings::default(), listen)?
+            }
+            Source::Program { .. } => bail!("This build streams no other program"),
+        };
+        Ok(Self { before: (host.monitor.stats(), Instant::now()), host })
+    }
+
+    pub fn hosting(&self) -> Reply {
+        Reply::Hosting { link: self.host.link.clone(), description: self.host.description.clone() }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.host.running.has_ended()
+    }
+
+    pub fn cause_of_end(self) -> anyhow::Error {
+        self.host.running.stop().err().unwrap_or_else(|| anyhow!("The stream ended."))
+    }
+
+    pub fn obey(&mut self, order: Order) -> Result<Reply> {
+        match order {
+            Order::Check { assignments, .. } if !self.emulates(&assignments.variables())? => {
+                return Ok(Reply::Lacking("The tc-cs link has not reached it from the server.".into()));
+            }
+            Order::Begin => {
+                self.host.monitor.leg.take_report();
+                self.before = (self.host.monitor.stats(), Instant::now());
+            }
+            Order::End => return Ok(Reply::Sent(self.sent())),
+            _ => {}
+        }
+        Ok(Reply::Nothing)
+    }
+
+    fn emulates(&self, variables: &Variables) -> Result<bool> {
+        let wanted = farshot_legs::parse(&LegName::TcCs.text(variables))?;
+        let (_, report) = self.host.monitor.leg.take_report().context("The stream ended.")?;
+        Ok((report.up.link, report.down.link) == (wanted.up.to_string(), wanted.down.to_string()))
+    }
+
+    fn sent(&self) -> Sent {
+        let (monitor, (before, began)) = (&self.host.monitor, self.before);
+        let (after, leg) = (monitor.stats(), monitor.leg.take_report());
+        Sent {
+            links: leg.iter().flat_map(|(leg, report)| LinkFigures::of(&leg.to_string(), report)).collect(),
+            warnings: leg.iter().flat_map(farshot_legs::warnings).collect(),
+            encoder: monitor.encoder.into(),
+            seconds: began.elapsed().as_secs_f64(),
+            frames: after.frames - before.frames,
+            frames_skipped: after.frames_skipped - before.frames_skipped,
+            key_frames: after.key_frames - before.key_frames,
+            video_bytes: after.video_bytes - before.video_bytes,
+            total_bytes: after.total_bytes - before.total_bytes,
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Walks one session's steps in real time. What remains is always read from the results, so starting, resuming
+//! and carrying on after a fault are the same thing.
+
+mod asking;
+
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use farshot_plan::{Plan, Role, Round, Step, spell_duration};
+use farshot_results::{Outcome, Results, Session};
+
+use crate::control::News;
+use crate::crew::{Fault, POLL};
+use crate::operator::{Command, Operator, STOPPED};
+use crate::pages;
+use crate::rig::Rig;
+use crate::site::role_of;
+
+/// Starts in a row that may fail before the run gives up.
+const TRIES: u32 = 4;
+/// For a dead role's ports to come free.
+const RETRY: Duration = Duration::from_secs(1);
+/// For participants to read the last page before the window closes.
+const LAST_PAGE: Duration = Duration::from_secs(3);
+
+/// Why a step was left unfinished.
+enum Break {
+    /// The roles are started afresh.
+    Fault(Fault),
+    Command(Command),
+    /// The run ends.
+    Failure(anyhow::Error),
+}
+
+impl From<Fault> for Break {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+impl From<farshot_results::Error> for Break {
+    fn from(error: farshot_results::Error) -> Self {
+        Self::Failure(error.into())
+    }
+}
+
+pub struct Conductor<'a, 'r> {
+    plan: &'a Plan,
+    operator: &'a Operator,
+    rig: &'r mut Rig<'a>,
+    results: &'r mut Results,
+    session: &'r Session,
+    /// The member who was last sent to each seat.
+    seating: Vec<usize>,
+    /// Whether they have shown since then, and since any pause or fault, that they are there.
+    is_seated: bool,
+    is_paused: bool,
+    /// Whether the roles have ever run, so that a failure to start them is not simply the set-up's.
+    has_started: bool,
+    last_page: u64,
+}
+
+pub fn rounds(steps: &[Step]) -> impl Iterator<Item = &Round> {
+    steps.iter().filter_map(|step| if let Step::Play(round) = step { Some(round) } else { None })
+}
+
+/// One line on how an attempt went.
+pub fn verdict(outcome: &Outcome) -> String {
+    let mut flags: Vec<_> = outcome.flags.iter().map(|flag| flag.detail.trim_end_matches('.')).collect();
+    flags.extend((flags.is_empty() && !outcome.complete).then_some("It was cut short"));
+    if flags.is_empty() { "valid".into() } else { format!("flagged. {}.", flags.join(". ")) }
+}
+
+impl<'a, 'r> Conductor<'a, 'r> {
+    pub fn new(
+        plan: &'a Plan,
+        operator: &'a Operator,
+        rig: &'r mut Rig<'a>,
+        results: &'r mut Results,
+        session: &'r Session,
+    ) -> Self {
+        let (is_seated, is_paused, has_started, last_page) = Default::default();
+        let seating = session.schedule.rounds().next().map(|round| round.seating.clone()).unwrap_or_default();
+        Self { plan, operator, rig, results, session, seating, is_seated, is_paused, has_started, last_page }
+    }
+
+    pub fn conduct(mut self) -> Result<()> {
+        let mut failures = 0;
+        let last_page = loop {
+            let steps = self.results.remaining(self.session)?;
+            if steps.is_empty() {
+                break pages::finished();
+            }
+            let outcome = self.take(&steps);
+            self.operator.check()?;
+            match outcome {
+                Ok(()) => failures = 0,
+                Err(Break::Failure(error)) => return Err(error),
+                Err(Break::Command(command)) => {
+                    if self.obey(command)? {
+                        break pages::ended();
+                    }
+                }
+                Err(Break::Fault(fault)) => {
+                    failures += 1;
+                    if failures == TRIES || !(self.has_started || fault.is_loss) {
+                        return Err(fault.into());
+                    }
+                    self.operator.say(format!("{fault}\nStarting the roles again."));
+                    self.rig.distrust();
+                    std::thread::sleep(RETRY * (failures - 1));
+                }
+            }
+        };
+        if self.plan.people() > 0 && self.rig.is_started() && self.rig.show_all(&last_page).is_ok() {
+            std::thread::sleep(LAST_PAGE);
+        }
+        Ok(())
+    }
+
+    /// Takes the first of `steps`, or all the questions that they start with.
+    fn take(&mut self, steps: &[Step]) -> Result<(), Break> {
+        let (all, left) = (self.session.schedule.rounds().count(), rounds(steps).count());
+        let time_left = rounds(steps).map(|round| round.length + self.plan.blank).sum();
+        self.operator.show_progress(all.saturating_sub(left), all, Some(time_left));
+        let Some(next) = rounds(steps).next().or(self.session.schedule.rounds().last()) else { return Ok(()) };
+        let is_round = matches!(steps.first(), Some(Step::Play(_)));
+        // Before any question, so that a fault in the set-up costs nobody their time.
+        if is_round || !self.rig.is_started() {
+            self.operator.show_activity("starting the roles");
+            self.is_seated &= self.rig.is_started();
+            self.rig.start(next)?;
+            self.has_started = true;
+            self.store_machines()?;
+        }
+        if !is_round {
+            return self.ask_questions(steps, next, (all.saturating_sub(left), all));
+        }
+        self.wait_while_paused()?;
+        self.seat(&next.seating)?;
+        let (label, time_left) = (&next.condition.label, spell_duration(time_left));
+        self.play(next, &format!("Round {} of {all}: {label} ({time_left} of play left)", next.number))
+    }
+
+    fn store_machines(&mut self) -> Result<(), Break> {
+        for (role, properties) in self.rig.described.drain(..) {
+            crate::run::describe(self.results, role.into(), &properties)?;
+        }
+        Ok(())
+    }
+
+    fn wait_while_paused(&mut self) -> Result<(), Break> {
+        self.attend()?;
+        if self.is_paused {
+            self.rig.show_all(&pages::paused())?;
+            self.operator.say("Paused. Type resume to carry on.");
+            self.operator.show_activity("paused");
+            self.is_seated = false;
+        }
+        while self.is_paused {
+            self.attend()?;
+        }
+        Ok(())
+    }
+
+    fn play(&mut self, round: &Round, title: &str) -> Result<(), Break> {
+        let (plan, program) = (self.plan, self.plan.program.as_ref());
+        let environment = [
+            ("FARSHOT_PARTICIPANT", self.session.members.join(",")),
+            ("FARSHOT_ROUND", round.number.to_string()),
+            ("FARSHOT_CONDITION", round.condition.label.clone()),
+        ]
+        .map(|(name, value)| (name.to_owned(), value));
+        self.rig.shell(program.and_then(|program| program.before_round.as_ref()), &environment)?;
+        self.operator.show_activity("blank screen");
+        let prepared = self.rig.prepare(round)?;
+        if prepared.blank > plan.blank && plan.people() > 0 {
+            let (took, planned) = (prepared.blank.as_secs_f64(), plan.blank.as_secs_f64());
+            self.operator.say(format!("The blank screen took {took:.1} s, and the plan gives it {planned} s."));
+        }
+
+        let attempt = self.results.begin(self.session, round)?;
+        self.operator.say(title);
+        let (operator, session, is_paused) = (self.operator, self.session, &mut self.is_paused);
+        let mut command = None;
+        let outcome = self.rig.play(prepared, |news| {
+            command = withdrawal(plan, session, &round.seating, &news).or_else(|| heed(operator, is_paused));
+            command.is_some() || operator.check().is_err()
+        });
+        // Left open, the attempt counts as interrupted, which uses up none of the round's tries.
+        self.operator.check().map_err(Break::Failure)?;
+        if command == Some(Command::Stop) {
+            return Err(Break::Command(Command::Stop));
+        }
+        let mut outcome = outcome.map_err(Break::Failure)?;
+        if self.rig.is_started()
+            && let Err(fault) = self.rig.shell(program.and_then(|program| program.after_round.as_ref()), &environment)
+        {
+            outcome.flag("after round", fault.reason);
+            self.rig.distrust();
+        }
+        self.results.commit(self.session, attempt, &outcome)?;
+        self.operator.say(format!("Round {} is {}", round.number, verdict(&outcome)));
+        command.map_or(Ok(()), |command| Err(Break::Command(command)))
+    }
+
+    /// Waits a moment, and hears the roles and the operator. Returns what the seats have said.
+    fn attend(&mut self) -> Result<Vec<(Role, News)>, Break> {
+        std::thread::sleep(POLL);
+        self.operator.check().map_err(Break::Failure)?;
+        if let Some(command) = heed(self.operator, &mut self.is_paused) {
+            return Err(Break::Command(command));
+        }
+        // What a seat said before another role failed still counts.
+        if self.rig.crew.inbox.is_empty() {
+            self.rig.crew.listen()?;
+        }
+        let news: Vec<_> = self.rig.crew.inbox.drain(..).collect();
+        withdrawal(self.plan, self.session, &self.seating, &news).map_or(Ok(news), |command| Err(Break::Command(command)))
+    }
+
+    /// Returns whether the session is over.
+    fn obey(&mut self, command: Command) -> Result<bool> {
+        let (done, leaver) = match &command {
+            Command::Stop => return Err(anyhow!(STOPPED)),
+            Command::Pause | Command::Resume => return Ok(false),
+            Command::Redo(round) => {
+                (self.results.redo(self.session, *round).map(|round| format!("Round {round} is queued again.")), None)
+            }
+            Command::Withdraw(id) => {
+                (self.results.withdraw(id).map(|_| format!("{id} has withdrawn, and their data is deleted.")), Some(id))
+            }
+            Command::Drop(id) => {
+                (self.results.drop_out(id).map(|()| format!("{id} has dropped out. Their data is kept.")), Some(id))
+            }
+        };
+        match done {
+            Ok(line) => self.operator.say(line),
+            Err(farshot_results::Error::Refused(reason)) => {
+                self.operator.say(reason);
+                return Ok(false);
+            }
+            Err(error) => return Err(error.into()),
+        }
+        Ok(leaver.is_some_and(|id| self.session.members.iter().any(|member| member.eq_ignore_ascii_case(id))))
+    }
+}
+
+/// The operator's next command, unless it is one that can wait.
+fn heed(operator: &Operator, is_paused: &mut bool) -> Option<Command> {
+    match operator.command()? {
+        Command::Pause => operator.say("The session will pause before the next round."),
+        Command::Resume => {
+            *is_paused = false;
+            return None;
+        }
+        command => return Some(command),
+    }
+    *is_paused = true;
+    None
+}
+
+/// The command for a participant who has asked to leave.
+fn withdrawal(plan: &Plan, session: &Session, seating: &[usize], news: &[(Role, News)]) -> Option<Command> {
+    let (role, _) = news.iter().find(|(_, news)| matches!(news, News::Withdraw))?;
+    let seat = plan.seats.iter().position(|seat| role_of(seat.client) == *role)?;
+    Some(Command::Withdraw(session.members[*seating.get(seat)?].clone()))
+}

@@ -1,0 +1,33 @@
+//! What the results say of this machine and this build.
+
+use std::sync::LazyLock;
+
+use data_encoding::HEXLOWER;
+use ring::digest::{SHA256, digest};
+
+/// The version, and the start of the program file's SHA-256, which tells two builds of one version apart.
+pub static BUILD: LazyLock<String> = LazyLock::new(|| {
+    let program = std::env::current_exe().and_then(std::fs::read);
+    let hash = program.map(|bytes| format!("+{}", HEXLOWER.encode(&digest(&SHA256, &bytes).as_ref()[..6])));
+    format!("{}{}", env!("CARGO_PKG_VERSION"), hash.unwrap_or_default())
+});
+
+/// Those that a system does not offer are left out.
+pub fn properties() -> Vec<(String, String)> {
+    let line = |file: &str, start: &str| {
+        let text = std::fs::read_to_string(file).ok()?;
+        let rest = text.lines().find_map(|line| line.strip_prefix(start))?;
+        Some(rest.trim_matches([' ', '\t', ':', '"']).to_owned())
+    };
+    let properties = [
+        ("name", line("/proc/sys/kernel/hostname", "").or_else(|| std::env::var("COMPUTERNAME").ok())),
+        ("build", Some(BUILD.clone())),
+        ("system", Some(format!("{} {}", std::env::consts::OS, std::env::consts::ARCH))),
+        ("distribution", line("/etc/os-release", "PRETTY_NAME=")),
+        ("kernel", line("/proc/sys/kernel/osrelease", "")),
+        ("processor", line("/proc/cpuinfo", "model name")),
+        ("cores", std::thread::available_parallelism().ok().map(|cores| cores.to_string())),
+        ("memory", line("/proc/meminfo", "MemTotal")),
+    ];
+    properties.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
+}
