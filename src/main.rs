@@ -20,7 +20,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use commands::{client, demo, doctor, duel, game, play, server, stream};
+use commands::{agent, client, demo, duel, game, plan, play, results, run, server, stream, trial};
 
 /// A cloud-gaming testbed: a shooter played through real video, over emulated links, against a server that
 /// compensates for the whole latency
@@ -36,6 +36,12 @@ enum Command {
     Play(play::Args),
     Demo(demo::Args),
     Duel(duel::Args),
+    Run(run::Args),
+    Plan(plan::Args),
+    Status(results::StatusArgs),
+    Report(results::ReportArgs),
+    Export(results::ExportArgs),
+    Withdraw(results::WithdrawArgs),
     Server(server::Args),
     Stream(stream::Args),
     Client(client::Args),
@@ -43,8 +49,8 @@ enum Command {
     Netem(Box<farshot_netem::command::Args>),
     Set(operator::SetArgs),
     Get(operator::GetArgs),
-    /// Show what this machine can do and what it lacks
-    Doctor,
+    Agent(agent::Args),
+    Doctor(trial::Args),
 }
 
 fn run(command: Command) -> Result<()> {
@@ -52,6 +58,12 @@ fn run(command: Command) -> Result<()> {
         Command::Play(args) => play::run(args),
         Command::Demo(args) => demo::run(args),
         Command::Duel(args) => duel::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Plan(args) => plan::run(args),
+        Command::Status(args) => results::status(args),
+        Command::Report(args) => results::report(args),
+        Command::Export(args) => results::export(args),
+        Command::Withdraw(args) => results::withdraw(args),
         Command::Server(args) => server::run(args),
         Command::Stream(args) => stream::run(args),
         Command::Client(args) => client::run(args),
@@ -59,7 +71,8 @@ fn run(command: Command) -> Result<()> {
         Command::Netem(args) => farshot_netem::command::run(*args, &interrupt::catch()?),
         Command::Set(args) => operator::set(args),
         Command::Get(args) => operator::get(args),
-        Command::Doctor => doctor::run(),
+        Command::Agent(args) => agent::run(args),
+        Command::Doctor(args) => trial::run(args),
     }
 }
 

@@ -74,7 +74,9 @@ impl<'a> Crew<'a> {
         for &role in &missing {
             remotes.push((role, self.start(role)?));
         }
-        self.members.extend(remotes.into_iter().map(|(role, remote)| (role, Member { remote, owed: 0, reply: None })));
+        self.members.extend(
+            remotes.into_iter().map(|(role, remote)| (role, Member { remote, owed: 0, reply: None })),
+        );
         let equipped = self.ask_each(&missing, equipment);
         // An agent that is not known to be equipped would take no other order.
         equipped.inspect_err(|_| self.members.retain(|role, _| !missing.contains(role)))
@@ -84,7 +86,8 @@ impl<'a> Crew<'a> {
         let Some(entrance) = self.entrances.get(&role) else {
             let command = self.site.command(role).map_err(Fault::new)?;
             let program = command.get_program().display().to_string();
-            return Remote::spawn(command).map_err(|error| self.fault_of(role, &format!("Cannot run {program}: {error}")));
+            return Remote::spawn(command)
+                .map_err(|error| self.fault_of(role, &format!("Cannot run {program}: {error}")));
         };
         loop {
             self.operator.check().map_err(Fault::new)?;
@@ -116,7 +119,9 @@ impl<'a> Crew<'a> {
         self.members.retain(|role, _| !lost.contains(role));
         // A loss is the likelier cause of any other role's complaint.
         faults.sort_by_key(|(_, _, is_loss)| !is_loss);
-        let first = faults.first().map(|(role, reason, is_loss)| Fault { is_loss: *is_loss, ..self.fault_of(*role, reason) });
+        let first = faults
+            .first()
+            .map(|(role, reason, is_loss)| Fault { is_loss: *is_loss, ..self.fault_of(*role, reason) });
         self.fault = self.fault.take().or(first);
     }
 
@@ -140,7 +145,11 @@ impl<'a> Crew<'a> {
     }
 
     /// Gives each of `roles` its order at once, and waits for all. Fails as soon as any role does.
-    pub fn ask_each(&mut self, roles: &[Role], order: impl Fn(Role) -> Order) -> Result<Vec<(Role, Reply)>, Fault> {
+    pub fn ask_each(
+        &mut self,
+        roles: &[Role],
+        order: impl Fn(Role) -> Order,
+    ) -> Result<Vec<(Role, Reply)>, Fault> {
         let replies = self.gather(roles, order, |crew| crew.fault.is_some());
         self.operator.check().map_err(Fault::new)?;
         self.listen().map(|()| replies)
@@ -168,7 +177,8 @@ impl<'a> Crew<'a> {
             }
             if start.elapsed() > PATIENCE {
                 self.members.remove(&slow);
-                self.fault = Some(self.fault_of(slow, &format!("It was stuck for {} s.", PATIENCE.as_secs())));
+                self.fault =
+                    Some(self.fault_of(slow, &format!("It was stuck for {} s.", PATIENCE.as_secs())));
             }
             std::thread::sleep(POLL);
             self.collect();

@@ -53,7 +53,8 @@ pub fn play(
     let summary = if timing == Timing::Real { duel.stream(&mut seen) } else { duel.simulate(&mut seen) }?;
 
     let mut outcome = Outcome::default();
-    (outcome.complete, outcome.length) = (summary.clicks == duel.shots, Duration::from_secs_f64(summary.seconds));
+    (outcome.complete, outcome.length) =
+        (summary.clicks == duel.shots, Duration::from_secs_f64(summary.seconds));
     seen.shots.iter().try_for_each(|shot| outcome.record(Table::Shots, 0, shot))?;
     seen.frames.iter().try_for_each(|frame| outcome.record(Table::Frames, 0, frame))?;
     outcome.seats[0] = SeatFigures {
@@ -67,12 +68,14 @@ pub fn play(
         ..SeatFigures::default()
     };
     let variables = duel.assignments.variables();
-    let (size, kbit) = (variables.resolution.unwrap_or(resolution::SMALLEST), variables.bits_per_second() / 1000);
+    let (size, kbit) =
+        (variables.resolution.unwrap_or(resolution::SMALLEST), variables.bits_per_second() / 1000);
     let mut chosen = vec![("resolution", size.to_string())];
     chosen.extend(variables.bitrate.is_none().then(|| ("bitrate", format!("{kbit}kbit"))));
     if let Some(stream) = &summary.stream {
         let rendered_fps = rendered_fps(&seen.frames);
-        let mut row = json!({ "resolution": size.to_string(), "asked_fps": variables.fps, "asked_kbit": kbit });
+        let mut row =
+            json!({ "resolution": size.to_string(), "asked_fps": variables.fps, "asked_kbit": kbit });
         row["rendered_fps"] = rendered_fps.into();
         json!(stream).as_object().into_iter().flatten().for_each(|(name, value)| row[name] = value.clone());
         outcome.record(Table::Streams, 0, &row)?;
@@ -88,6 +91,7 @@ pub fn play(
 /// The game numbers every frame that it runs, sent or not.
 fn rendered_fps(frames: &[FrameRecord]) -> Option<f64> {
     let captures = || frames.iter().filter_map(|record| Some((record.frame, record.captured_ms?)));
-    let (first, last) = (captures().min_by_key(|capture| capture.0)?, captures().max_by_key(|capture| capture.0)?);
+    let (first, last) =
+        (captures().min_by_key(|capture| capture.0)?, captures().max_by_key(|capture| capture.0)?);
     (last.1 > first.1).then(|| 1e3 * (last.0 - first.0) as f64 / (last.1 - first.1))
 }

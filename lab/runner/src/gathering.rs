@@ -27,7 +27,11 @@ struct Pose<'a> {
     z: f32,
     yaw: f32,
     pitch: f32,
-    alive: bool,
+    health: u8,
+    forward: i8,
+    right: i8,
+    jump: bool,
+    sprint: bool,
 }
 
 /// A row of `streams`, less the thin client's part.
@@ -91,12 +95,30 @@ impl<'a> Gathering<'a> {
             Event::RoundStarted { number, .. } => self.number = Some(number),
             _ if self.number.is_none() => {}
             Event::Shot(shot) => self.record(Table::Shots, &shot.player, &shot)?,
-            Event::Action(action) => self.record(Table::Actions, &action.player.clone(), &ActionRow::from(action))?,
+            Event::Action(action) => {
+                self.record(Table::Actions, &action.player.clone(), &ActionRow::from(action))?
+            }
             Event::Poses(poses) => {
-                for PlayerPose { name, position, aim, health, .. } in &poses.players {
+                for PlayerPose { name, position, aim, health, forward, right, jump, sprint } in poses.players
+                {
                     let (round, tick, [x, y, z]) = (poses.round, poses.tick, position.to_array());
-                    let (yaw, pitch, alive) = (aim.yaw, aim.pitch, *health > 0);
-                    self.record(Table::Poses, name, &Pose { round, tick, player: name, x, y, z, yaw, pitch, alive })?;
+                    let (player, yaw, pitch) = (name.as_str(), aim.yaw, aim.pitch);
+                    let pose = Pose {
+                        round,
+                        tick,
+                        player,
+                        x,
+                        y,
+                        z,
+                        yaw,
+                        pitch,
+                        health,
+                        forward,
+                        right,
+                        jump,
+                        sprint,
+                    };
+                    self.record(Table::Poses, player, &pose)?;
                 }
             }
             Event::RoundOver(summary) => {

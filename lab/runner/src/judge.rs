@@ -29,7 +29,8 @@ impl Judge<'_> {
 
     pub fn decoding(&mut self, median_ms: Option<f64>) {
         if let Some(took) = median_ms.filter(|took| took * self.least_fps() > 1e3) {
-            let detail = format!("The thin client took {took:.1} ms to decode a frame, too long for {} fps", self.fps);
+            let detail =
+                format!("The thin client took {took:.1} ms to decode a frame, too long for {} fps", self.fps);
             self.outcome.flag("frame rate", detail);
         }
     }
@@ -49,12 +50,15 @@ impl Judge<'_> {
             let LinkFigures { leg, direction, own_drops, .. } = &link;
             let (added, allowed) = (link.delay_ms - link.model_delay_ms, millis(self.tolerances.link_delay));
             if added > allowed {
-                let detail = format!("{leg} {direction} added {added:.2} ms of its own, and the plan allows {allowed}");
+                let detail = format!(
+                    "{leg} {direction} added {added:.2} ms of its own, and the plan allows {allowed}"
+                );
                 self.outcome.flag("link delay", detail);
             }
             let offered = link.packets + own_drops;
             if 100.0 * *own_drops as f64 > self.tolerances.link_drops_percent * offered as f64 {
-                let detail = format!("{leg} {direction} lost {own_drops} of {offered} packets without being asked to");
+                let detail =
+                    format!("{leg} {direction} lost {own_drops} of {offered} packets without being asked to");
                 self.outcome.flag("link drops", detail);
             }
         }

@@ -1,8 +1,12 @@
-//! What the results say of this machine and this build.
+//! What this machine and this build are, and what they can do.
 
 use std::sync::LazyLock;
 
+use anyhow::Result;
 use data_encoding::HEXLOWER;
+use farshot_codec::{DecoderChoice, EncoderChoice, EncoderSettings};
+use farshot_protocol::resolution;
+use farshot_protocol::variables::Variables;
 use ring::digest::{SHA256, digest};
 
 /// The version, and the start of the program file's SHA-256, which tells two builds of one version apart.
@@ -11,6 +15,18 @@ pub static BUILD: LazyLock<String> = LazyLock::new(|| {
     let hash = program.map(|bytes| format!("+{}", HEXLOWER.encode(&digest(&SHA256, &bytes).as_ref()[..6])));
     format!("{}{}", env!("CARGO_PKG_VERSION"), hash.unwrap_or_default())
 });
+
+/// Tries one value of the variable `encoder` or `decoder`.
+pub fn try_codec(variable: &str, value: &str) -> Result<()> {
+    let usual = Variables::default();
+    let settings =
+        EncoderSettings { size: resolution::SMALLEST, fps: usual.fps, bitrate: usual.bits_per_second() };
+    if variable == "encoder" {
+        EncoderChoice::find(value, settings).map(drop)
+    } else {
+        DecoderChoice::find(value).map(drop)
+    }
+}
 
 /// Those that a system does not offer are left out.
 pub fn properties() -> Vec<(String, String)> {

@@ -11,7 +11,8 @@ use farshot_plan::spell_duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub(crate) const HELP: &str = "Type pause, resume, redo [ROUND], withdraw ID, drop ID or stop, and Enter.";
-pub(crate) const STOPPED: &str = "Stopped. Every finished round and answer is saved, and the same command resumes.";
+pub(crate) const STOPPED: &str =
+    "Stopped. Every finished round and answer is saved, and the same command resumes.";
 /// Lines that may be typed ahead.
 const QUEUE: usize = 64;
 const LONGEST_LINE: u64 = 200;
@@ -99,7 +100,8 @@ impl Operator {
             let (typed, lines) = mpsc::sync_channel(QUEUE);
             std::thread::spawn(move || {
                 let (mut input, mut line) = (std::io::stdin().lock(), Vec::new());
-                while (&mut input).take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|read| read > 0) {
+                while (&mut input).take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|read| read > 0)
+                {
                     typed.send(String::from_utf8_lossy(&std::mem::take(&mut line)).into_owned()).ok();
                 }
             });

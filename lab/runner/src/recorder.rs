@@ -73,7 +73,8 @@ pub fn clock_ms(time: Time) -> f64 {
 }
 
 pub fn median_decode_ms(frames: &[FrameRecord]) -> Option<f64> {
-    let mut times: Vec<_> = frames.iter().filter_map(|frame| Some(frame.decoded_ms? - frame.arrived_ms?)).collect();
+    let mut times: Vec<_> =
+        frames.iter().filter_map(|frame| Some(frame.decoded_ms? - frame.arrived_ms?)).collect();
     times.sort_by(f64::total_cmp);
     times.get(times.len() / 2).copied()
 }

@@ -1,6 +1,7 @@
 //! Takes the roles through a round: starts them, sets the condition behind a blank screen, and gathers what
 //! they recorded.
 
+use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -47,6 +48,8 @@ pub struct Rig<'a> {
     operator: &'a Operator,
     roles: Vec<Role>,
     files: Vec<PackedFile>,
+    /// Each codec variable whose values have yet to be tried, and where.
+    untried: Vec<(Role, &'static str)>,
     started: Option<Started>,
     /// Properties of each role's machine that have yet to be stored.
     pub described: Vec<(Role, Vec<(String, String)>)>,
@@ -55,7 +58,9 @@ pub struct Rig<'a> {
 impl<'a> Rig<'a> {
     pub fn new(plan: &'a Plan, site: &'a Site, operator: &'a Operator) -> Result<Self> {
         let (crew, roles, files) = (Crew::new(site, operator)?, site::roles(plan), files::pack(&plan.files)?);
-        Ok(Self { crew, plan, site, operator, roles, files, started: None, described: Vec::new() })
+        let codecs = [(Role::CloudHost, "encoder"), (Role::ThinClient, "decoder")];
+        let untried = codecs.into_iter().filter(|(role, _)| roles.contains(role)).collect();
+        Ok(Self { crew, plan, site, operator, roles, files, untried, started: None, described: Vec::new() })
     }
 
     fn has(&self, role: Role) -> bool {
@@ -100,7 +105,11 @@ impl<'a> Rig<'a> {
     pub fn start(&mut self, round: &Round) -> Result<(), Fault> {
         let assignments = variables::unimpaired(&self.variables(round)?.1);
         let variables = assignments.variables();
-        if self.started.as_ref().is_some_and(|started| variables::can_continue(self.plan, &started.variables, &variables)) {
+        if self
+            .started
+            .as_ref()
+            .is_some_and(|started| variables::can_continue(self.plan, &started.variables, &variables))
+        {
             return Ok(());
         }
         self.started = None;
@@ -108,10 +117,13 @@ impl<'a> Rig<'a> {
         // Roles complain as the others stop.
         self.crew.listen().ok();
         let (files, windows) = (&self.files, self.windows());
-        let equipment =
-            |role| Order::Equip { files: files.clone(), window: windows.contains(&role).then(|| assignments.clone()) };
+        let equipment = |role| Order::Equip {
+            files: files.clone(),
+            window: windows.contains(&role).then(|| assignments.clone()),
+        };
         let machines = self.crew.muster(&self.roles, equipment)?;
         self.describe(machines);
+        self.try_codecs()?;
         self.show_all(&pages::getting_ready())?;
 
         let stream = self.start_roles(&assignments)?;
@@ -123,19 +135,45 @@ impl<'a> Rig<'a> {
         Ok(())
     }
 
+    /// Tries every encoder and decoder that the plan names, once, so that none fails in the middle of a session.
+    fn try_codecs(&mut self) -> Result<(), Fault> {
+        while let Some(&(role, variable)) = self.untried.last() {
+            let (crew, fault) = (RefCell::new(&mut self.crew), Cell::new(false));
+            let verified = self.plan.verify(variable, |value| {
+                let tried = crew
+                    .borrow_mut()
+                    .ask(role, Order::TryCodec { variable: variable.into(), value: value.into() });
+                tried
+                    .map(drop)
+                    .inspect_err(|failed| fault.set(failed.is_loss))
+                    .map_err(|failed| failed.reason)
+            });
+            verified.map_err(|error| Fault { is_loss: fault.get(), ..Fault::new(error) })?;
+            self.untried.pop();
+        }
+        Ok(())
+    }
+
     /// Returns the thin client's link. Players join in the plan's order, which decides where they spawn.
     fn start_roles(&mut self, assignments: &Assignments) -> Result<Option<JoinLink>, Fault> {
         if let Some(program) = &self.plan.program {
-            return self.start_host(Source::Program { exec: program.exec.clone(), assignments: assignments.clone() });
+            return self.start_host(Source::Program {
+                exec: program.exec.clone(),
+                assignments: assignments.clone(),
+            });
         }
         let listen = self.site.listen(Role::Server).map_err(Fault::new)?;
-        let serving = self.crew.ask(Role::Server, Order::Serve { listen, assignments: assignments.clone() })?;
+        let serving =
+            self.crew.ask(Role::Server, Order::Serve { listen, assignments: assignments.clone() })?;
         let Reply::Serving { stream, game } = serving else { return Err(self.no_link(Role::Server)) };
         let mut link = None;
         for seat in &self.plan.seats {
             match seat.client {
                 Client::Streamed => {
-                    link = self.start_host(Source::Game { link: stream.clone(), for_bot: seat.player == Player::Bot })?
+                    link = self.start_host(Source::Game {
+                        link: stream.clone(),
+                        for_bot: seat.player == Player::Bot,
+                    })?
                 }
                 Client::Local => self.join(Role::LocalClient, &game, assignments)?,
             }
@@ -149,7 +187,9 @@ impl<'a> Rig<'a> {
 
     fn start_host(&mut self, source: Source) -> Result<Option<JoinLink>, Fault> {
         let listen = self.site.listen(Role::CloudHost).map_err(Fault::new)?;
-        let Reply::Hosting { link, description } = self.crew.ask(Role::CloudHost, Order::Host { listen, source })? else {
+        let Reply::Hosting { link, description } =
+            self.crew.ask(Role::CloudHost, Order::Host { listen, source })?
+        else {
             return Err(self.no_link(Role::CloudHost));
         };
         self.described.push((Role::CloudHost, vec![("stream".into(), description)]));
@@ -157,13 +197,19 @@ impl<'a> Rig<'a> {
     }
 
     fn join(&mut self, role: Role, link: &JoinLink, assignments: &Assignments) -> Result<(), Fault> {
-        let reply = self.crew.ask(role, Order::Join { link: link.clone(), assignments: assignments.clone() })?;
+        let reply =
+            self.crew.ask(role, Order::Join { link: link.clone(), assignments: assignments.clone() })?;
         self.describe([(role, reply)]);
         Ok(())
     }
 
     /// Returns once every role holds `assignments` and has a picture.
-    fn connect(&mut self, stream: Option<&JoinLink>, assignments: &Assignments, needs_direct_leg: bool) -> Result<(), Fault> {
+    fn connect(
+        &mut self,
+        stream: Option<&JoinLink>,
+        assignments: &Assignments,
+        needs_direct_leg: bool,
+    ) -> Result<(), Fault> {
         let check = Order::Check { assignments: assignments.clone(), needs_direct_leg };
         if let Some(link) = stream {
             // A buffer that saw the link change under it would not start as every other round's does.
@@ -253,7 +299,9 @@ impl<'a> Rig<'a> {
             match account {
                 Reply::Served(served) => gathering.served(served),
                 Reply::Sent(sent) => gathering.sent(sent),
-                Reply::Played(recording) if role == Role::ThinClient => gathering.played(Client::Streamed, *recording)?,
+                Reply::Played(recording) if role == Role::ThinClient => {
+                    gathering.played(Client::Streamed, *recording)?
+                }
                 Reply::Played(recording) => gathering.played(Client::Local, *recording)?,
                 _ => {}
             }

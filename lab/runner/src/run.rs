@@ -51,7 +51,8 @@ impl Run<'_> {
     pub fn start(&self, operator: &Operator) -> Result<()> {
         self.check()?;
         let plan = self.plan;
-        let mut results = open(plan, self.folder, if self.simulate { Timing::Simulated } else { Timing::Real })?;
+        let mut results =
+            open(plan, self.folder, if self.simulate { Timing::Simulated } else { Timing::Real })?;
         let sessions = match self.participants {
             [] => results.bot_sessions()?,
             people => vec![results.session(&people.iter().map(String::as_str).collect::<Vec<_>>())?],
@@ -61,7 +62,12 @@ impl Run<'_> {
         }
         if is_duel(plan) {
             return stream_duels(plan, &mut results, &sessions, operator, |round, outcome, _| {
-                operator.say(format!("Round {} ({}) is {}", round.number, round.condition.label, verdict(outcome)));
+                operator.say(format!(
+                    "Round {} ({}) is {}",
+                    round.number,
+                    round.condition.label,
+                    verdict(outcome)
+                ));
             });
         }
         let mut rig = Rig::new(plan, self.site, operator)?;
@@ -80,13 +86,20 @@ impl Run<'_> {
     /// Refuses what cannot work, before a folder is made.
     fn check(&self) -> Result<()> {
         let (people, given) = (self.plan.people(), self.participants.len());
-        ensure!(people == 0 || !self.simulate, "People cannot play in virtual time. Add --bots to put bots in their seats.");
+        ensure!(
+            people == 0 || !self.simulate,
+            "People cannot play in virtual time. Add --bots to put bots in their seats."
+        );
         ensure!(people > 0 || given == 0, "Only bots play in this run, so it takes no --participant.");
         ensure!(
             people == given,
             "This plan seats {}. Give {}, or rehearse it with --bots.",
             if people == 1 { "one person" } else { "two people" },
-            if people == 1 { "their ID, as in --participant P01" } else { "both IDs, as in --participant P01,P02" },
+            if people == 1 {
+                "their ID, as in --participant P01"
+            } else {
+                "both IDs, as in --participant P01,P02"
+            },
         );
         ensure!(
             self.plan.program.is_none() || !self.simulate,
@@ -96,12 +109,22 @@ impl Run<'_> {
             self.site.is_local() || !(self.simulate || is_duel(self.plan)),
             "Duels and simulated rounds run on this machine alone. Leave out --hosts and --by-hand."
         );
+        for variable in ["encoder", "decoder"].into_iter().filter(|_| is_duel(self.plan) && !self.simulate) {
+            self.plan.verify(variable, |value| {
+                machine::try_codec(variable, value).map_err(|error| format!("{error:#}"))
+            })?;
+        }
         self.site.check(self.plan)
     }
 }
 
 /// Plays a plan of duels through the real stream, and gives `on_result` the summary of each.
-pub fn run_duels(plan: &Plan, folder: &Path, operator: &Operator, mut on_result: impl FnMut(&Summary)) -> Result<()> {
+pub fn run_duels(
+    plan: &Plan,
+    folder: &Path,
+    operator: &Operator,
+    mut on_result: impl FnMut(&Summary),
+) -> Result<()> {
     let mut results = open(plan, folder, Timing::Real)?;
     let sessions = results.bot_sessions()?;
     stream_duels(plan, &mut results, &sessions, operator, |_, _, summary| on_result(summary))
@@ -174,7 +197,8 @@ fn stream_duels(
 ) -> Result<()> {
     play_owed(results, sessions, operator, |results, owed, pace| {
         for (session, round) in owed {
-            let asked = round.duel.as_ref().ok_or_else(|| anyhow::anyhow!("Round {} is not a duel", round.number))?;
+            let asked =
+                round.duel.as_ref().ok_or_else(|| anyhow::anyhow!("Round {} is not a duel", round.number))?;
             operator.show_activity(&round.condition.label);
             let attempt = results.begin(session, round)?;
             let (outcome, summary) = duel::play(plan, round, asked, Timing::Real, &operator.is_interrupted)?;

@@ -46,7 +46,9 @@ pub fn in_order(
 
 fn play(plan: &Plan, round: &Round, is_interrupted: fn() -> bool) -> Result<Outcome> {
     let outcome = match &round.duel {
-        Some(duel) => duel::play(plan, round, duel, Timing::Simulated, &is_interrupted).map(|played| played.0),
+        Some(duel) => {
+            duel::play(plan, round, duel, Timing::Simulated, &is_interrupted).map(|played| played.0)
+        }
         None => play_match(plan, round, is_interrupted),
     };
     outcome.map_err(|error| error.context(format!("In round {} ({})", round.number, round.condition.label)))
@@ -54,16 +56,25 @@ fn play(plan: &Plan, round: &Round, is_interrupted: fn() -> bool) -> Result<Outc
 
 fn play_match(plan: &Plan, round: &Round, is_interrupted: fn() -> bool) -> Result<Outcome> {
     let assignments = variables::of_round(plan, round)?;
-    let (variables, mut gathering) = (assignments.variables(), Gathering::new(plan, round, &assignments, &assignments));
+    let (variables, mut gathering) =
+        (assignments.variables(), Gathering::new(plan, round, &assignments, &assignments));
     let mut simulation = Simulation::new(scenario(&variables)?, assignments);
     let mut bots = Vec::new();
     for seat in &plan.seats {
         let index = simulation.join(&seat.client.to_string(), seat.client == Client::Streamed)?;
-        bots.push(Opponent::new(simulation.seats[index].game.map(), variables.seed.wrapping_add(index as u64)));
+        bots.push(Opponent::new(
+            simulation.seats[index].game.map(),
+            variables.seed.wrapping_add(index as u64),
+        ));
     }
     simulation.run(WARM_UP, |_, _| Vec::new());
     let take_frames = |simulation: &mut Simulation| -> Vec<_> {
-        simulation.seats.iter_mut().filter_map(|seat| seat.thin_client()).flat_map(|thin| thin.take_records()).collect()
+        simulation
+            .seats
+            .iter_mut()
+            .filter_map(|seat| seat.thin_client())
+            .flat_map(|thin| thin.take_records())
+            .collect()
     };
     take_frames(&mut simulation);
 

@@ -76,7 +76,8 @@ impl Site {
     fn ip(&self, role: Role) -> Result<Option<IpAddr>> {
         let Some(Host { address, .. }) = self.host(role)? else { return Ok(None) };
         let found = (address.as_str(), 0).to_socket_addrs().ok().and_then(Iterator::min);
-        let unknown = || format!("`{address}` has no IP address. Give [{role}] an `address` in the hosts file");
+        let unknown =
+            || format!("`{address}` has no IP address. Give [{role}] an `address` in the hosts file");
         Ok(Some(found.with_context(unknown)?.ip()))
     }
 
@@ -87,7 +88,8 @@ impl Site {
 
     /// This machine's address on the way to the roles that are started by hand.
     pub(crate) fn door(&self) -> Result<SocketAddr> {
-        let ips = self.by_hand.iter().filter_map(|role| self.ip(*role).transpose()).collect::<Result<Vec<_>>>()?;
+        let ips =
+            self.by_hand.iter().filter_map(|role| self.ip(*role).transpose()).collect::<Result<Vec<_>>>()?;
         let Some(ip) = ips.into_iter().find(|ip| !ip.is_loopback()) else { return Ok(PRIVATE) };
         let any: IpAddr = if ip.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { [0; 16].into() };
         // Connecting a UDP socket picks the route, and sends nothing.

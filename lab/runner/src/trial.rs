@@ -47,11 +47,17 @@ pub fn trial(plan: Plan, site: &Site, operator: &Operator) -> Result<()> {
     operator.check()?;
     for link in &outcome.links {
         let (leg, way, asked, got) = (&link.leg, &link.direction, link.model_delay_ms, link.delay_ms);
-        operator.say(format!("{leg} {way:<4}  {got:.2} ms of {asked:.2}, {} packets lost unasked", link.own_drops));
+        operator.say(format!(
+            "{leg} {way:<4}  {got:.2} ms of {asked:.2}, {} packets lost unasked",
+            link.own_drops
+        ));
     }
     for (seat, figures) in plan.seats.iter().zip(&outcome.seats) {
         if let Some((fps, interrupts)) = figures.fps.zip(figures.interrupt_ms_per_s) {
-            operator.say(format!("The {} seat showed {fps:.1} fps, with interrupts of {interrupts:.1} ms/s", seat.client));
+            operator.say(format!(
+                "The {} seat showed {fps:.1} fps, with interrupts of {interrupts:.1} ms/s",
+                seat.client
+            ));
         }
     }
     ensure!(outcome.complete && outcome.flags.is_empty(), "FAIL: the round was {}", verdict(&outcome));
@@ -72,7 +78,8 @@ fn play(plan: &Plan, round: &Round, site: &Site, operator: &Operator) -> Result<
     let blank = prepared.blank;
     let mut outcome = rig.play(prepared, |_| operator.check().is_err())?;
     if blank > plan.blank && plan.people() > 0 {
-        let detail = format!("It took {:.1} s to set up, so the plan needs a longer `blank`", blank.as_secs_f64());
+        let detail =
+            format!("It took {:.1} s to set up, so the plan needs a longer `blank`", blank.as_secs_f64());
         outcome.flag("blank", detail);
     }
     Ok(outcome)

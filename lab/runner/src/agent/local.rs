@@ -24,6 +24,8 @@ struct Latest {
     variables: Variables,
     round_trip: Option<Duration>,
     due: Time,
+    /// Behind a page, the game is silent.
+    is_seen: bool,
     /// The frame's number and the time to make it, until it is recorded.
     drawn: Option<(u64, Duration)>,
 }
@@ -51,13 +53,15 @@ impl FrameSource for Watched {
     }
 
     fn sound(&mut self) -> &[i16] {
-        self.source.sound()
+        let sound = self.source.sound();
+        if self.latest.borrow().is_seen { sound } else { &[] }
     }
 
     fn draw(&mut self) -> Result<Option<Drawn<'_>>, GameError> {
         let drawn = self.source.draw()?;
         let took = clock::now().since(self.started);
-        self.latest.borrow_mut().drawn = drawn.as_ref().map(|drawn| (drawn.stamp.ticket.ticket.frame.0, took));
+        self.latest.borrow_mut().drawn =
+            drawn.as_ref().map(|drawn| (drawn.stamp.ticket.ticket.frame.0, took));
         Ok(drawn)
     }
 }
@@ -96,6 +100,7 @@ impl Local {
     }
 
     pub fn update(&mut self, screen: &mut dyn Screen, recorder: Option<&mut Recorder>) -> Result<Time> {
+        self.latest.borrow_mut().is_seen = recorder.is_some();
         let next = self.client.update(screen)?;
         let (presented, mut latest) = (clock::now(), self.latest.borrow_mut());
         if let Some((frame, render)) = latest.drawn.take() {

@@ -5,8 +5,8 @@ mod local;
 mod seat;
 mod server;
 mod shell;
-mod thin;
 mod tether;
+mod thin;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -96,11 +96,14 @@ impl Agent {
                 self.seat.stop();
             }
             (Order::Serve { listen, assignments }, server @ None, _) => {
-                return Ok(server.insert(Server::start(listen, assignments, self.tether.teller())?).serving());
+                return Ok(server
+                    .insert(Server::start(listen, assignments, self.tether.teller())?)
+                    .serving());
             }
             (Order::Host { listen, source }, _, host @ None) => {
                 return Ok(host.insert(Host::start(listen, source, &self.home)?).hosting());
             }
+            (Order::TryCodec { variable, value }, ..) => machine::try_codec(&variable, &value)?,
             (Order::Shell { command, environment }, ..) => {
                 shell::run(&command, environment, &self.home, || self.tether.is_cut())?
             }

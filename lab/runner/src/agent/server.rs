@@ -25,7 +25,10 @@ impl Server {
     ) -> Result<Self> {
         let variables = assignments.variables();
         let options = ServerOptions { listen, scenario: scenario(&variables)?, assignments, validate };
-        Ok(Self { running: RunningServer::start(options, move |event| tell(News::Server(event)))?, variables })
+        Ok(Self {
+            running: RunningServer::start(options, move |event| tell(News::Server(event)))?,
+            variables,
+        })
     }
 
     pub fn serving(&self) -> Reply {
@@ -70,7 +73,10 @@ impl Server {
         let reports = self.running.take_link_reports();
         let get = |name: &str| Ok((name.into(), self.operate(Request::Get { name: Some(name.into()) })?));
         Ok(Served {
-            links: reports.iter().flat_map(|(leg, report)| LinkFigures::of(&leg.to_string(), report)).collect(),
+            links: reports
+                .iter()
+                .flat_map(|(leg, report)| LinkFigures::of(&leg.to_string(), report))
+                .collect(),
             warnings: reports.iter().flat_map(farshot_legs::warnings).collect(),
             in_force: TABLE.iter().map(|variable| get(variable.name)).collect::<Result<_>>()?,
         })

@@ -54,7 +54,13 @@ impl Thin {
             Some(waker) => Player::Person(Viewer::connect(link, settings, decoder, waker, on_frame)?),
             None => Player::Bot(StreamedBot(Headless::connect(link, settings, decoder, on_frame)?)),
         };
-        Ok(Self { player, decoder: decoder.name(), frames, first_picture: None, before: ClientStats::default() })
+        Ok(Self {
+            player,
+            decoder: decoder.name(),
+            frames,
+            first_picture: None,
+            before: ClientStats::default(),
+        })
     }
 
     fn viewer(&mut self) -> &mut Viewer {
@@ -74,7 +80,10 @@ impl Thin {
         if client.rtt(Peer::Host).is_none() || flowing < SETTLE {
             Some("The round trip to the cloud host has not been measured.".into())
         } else if awaits_server && (needs_direct_leg || flowing < DIRECT_WAIT) {
-            Some("The game server does not answer it. Check the route, and the firewall on the tc-gs port.".into())
+            Some(
+                "The game server does not answer it. Check the route, and the firewall on the tc-gs port."
+                    .into(),
+            )
         } else {
             first_unheard(client.variables(), wanted).map(|name| format!("{name} has not reached it."))
         }

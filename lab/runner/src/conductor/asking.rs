@@ -32,11 +32,17 @@ impl Conductor<'_, '_> {
     }
 
     /// Asks the questions that `steps` start with. `next` is the round that follows them, or else the last.
-    pub(super) fn ask_questions(&mut self, steps: &[Step], next: &Round, (done, all): (usize, usize)) -> Result<(), Break> {
+    pub(super) fn ask_questions(
+        &mut self,
+        steps: &[Step],
+        next: &Round,
+        (done, all): (usize, usize),
+    ) -> Result<(), Break> {
         if !self.is_seated && self.plan.people() > 1 {
             self.seat(&next.seating)?;
         }
-        let progress = Progress { label: format!("{done} of {all} rounds played"), fraction: done as f32 / all as f32 };
+        let progress =
+            Progress { label: format!("{done} of {all} rounds played"), fraction: done as f32 / all as f32 };
         let seed = next.assignments.variables().seed;
         let asked = steps.iter().map_while(|step| match step {
             Step::Ask { question, members } => Some((question, members)),
@@ -47,17 +53,29 @@ impl Conductor<'_, '_> {
                 let page = pages::question(question, seed.wrapping_add(member as u64));
                 (Page { progress: Some(progress.clone()), ..page }, Some(question))
             };
-            asked.clone().filter(|(_, members)| members.contains(&member)).map(|(question, _)| page(question)).collect()
+            asked
+                .clone()
+                .filter(|(_, members)| members.contains(&member))
+                .map(|(question, _)| page(question))
+                .collect()
         })?;
         self.is_seated = true;
         Ok(())
     }
 
     /// Returns once each person has answered all of `pages_of` their member.
-    fn present<'q>(&mut self, pages_of: impl Fn(usize) -> Vec<(Page, Option<&'q Question>)>) -> Result<(), Break> {
-        let people = self.plan.seats.iter().zip(&self.seating).filter(|(seat, _)| seat.player == Player::Person);
+    fn present<'q>(
+        &mut self,
+        pages_of: impl Fn(usize) -> Vec<(Page, Option<&'q Question>)>,
+    ) -> Result<(), Break> {
+        let people =
+            self.plan.seats.iter().zip(&self.seating).filter(|(seat, _)| seat.player == Player::Person);
         let mut queues: Vec<_> = people
-            .map(|(seat, &member)| Queue { role: role_of(seat.client), member, pages: pages_of(member).into() })
+            .map(|(seat, &member)| Queue {
+                role: role_of(seat.client),
+                member,
+                pages: pages_of(member).into(),
+            })
             .collect();
         for (page, _) in queues.iter_mut().flat_map(|queue| &mut queue.pages) {
             self.last_page += 1;
@@ -66,11 +84,14 @@ impl Conductor<'_, '_> {
         queues.iter().for_each(|queue| self.show_first(queue));
         while queues.iter().any(|queue| !queue.pages.is_empty()) {
             for (role, news) in self.attend()? {
-                let (News::Answer(answer), Some(queue)) = (news, queues.iter_mut().find(|queue| queue.role == role))
+                let (News::Answer(answer), Some(queue)) =
+                    (news, queues.iter_mut().find(|queue| queue.role == role))
                 else {
                     continue;
                 };
-                let Some((_, question)) = queue.pages.pop_front_if(|(page, _)| page.id == answer.page) else { continue };
+                let Some((_, question)) = queue.pages.pop_front_if(|(page, _)| page.id == answer.page) else {
+                    continue;
+                };
                 if let Some(question) = question {
                     self.store(queue.member, question, &pages::answer(question, answer.value))?;
                 }
@@ -83,7 +104,8 @@ impl Conductor<'_, '_> {
     fn show_first(&mut self, queue: &Queue) {
         let page = match queue.pages.front() {
             Some((page, question)) => {
-                let topic = question.map_or("whether they are seated".into(), |question| format!("`{}`", question.id));
+                let topic = question
+                    .map_or("whether they are seated".into(), |question| format!("`{}`", question.id));
                 let activity = format!("Asking {} {topic}", self.session.members[queue.member]);
                 self.operator.say(&activity);
                 self.operator.show_activity(activity);

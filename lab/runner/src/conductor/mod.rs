@@ -123,7 +123,9 @@ impl<'a, 'r> Conductor<'a, 'r> {
         let (all, left) = (self.session.schedule.rounds().count(), rounds(steps).count());
         let time_left = rounds(steps).map(|round| round.length + self.plan.blank).sum();
         self.operator.show_progress(all.saturating_sub(left), all, Some(time_left));
-        let Some(next) = rounds(steps).next().or(self.session.schedule.rounds().last()) else { return Ok(()) };
+        let Some(next) = rounds(steps).next().or(self.session.schedule.rounds().last()) else {
+            return Ok(());
+        };
         let is_round = matches!(steps.first(), Some(Step::Play(_)));
         // Before any question, so that a fault in the set-up costs nobody their time.
         if is_round || !self.rig.is_started() {
@@ -176,7 +178,8 @@ impl<'a, 'r> Conductor<'a, 'r> {
         let prepared = self.rig.prepare(round)?;
         if prepared.blank > plan.blank && plan.people() > 0 {
             let (took, planned) = (prepared.blank.as_secs_f64(), plan.blank.as_secs_f64());
-            self.operator.say(format!("The blank screen took {took:.1} s, and the plan gives it {planned} s."));
+            self.operator
+                .say(format!("The blank screen took {took:.1} s, and the plan gives it {planned} s."));
         }
 
         let attempt = self.results.begin(self.session, round)?;
@@ -194,7 +197,8 @@ impl<'a, 'r> Conductor<'a, 'r> {
         }
         let mut outcome = outcome.map_err(Break::Failure)?;
         if self.rig.is_started()
-            && let Err(fault) = self.rig.shell(program.and_then(|program| program.after_round.as_ref()), &environment)
+            && let Err(fault) =
+                self.rig.shell(program.and_then(|program| program.after_round.as_ref()), &environment)
         {
             outcome.flag("after round", fault.reason);
             self.rig.distrust();
@@ -216,7 +220,8 @@ impl<'a, 'r> Conductor<'a, 'r> {
             self.rig.crew.listen()?;
         }
         let news: Vec<_> = self.rig.crew.inbox.drain(..).collect();
-        withdrawal(self.plan, self.session, &self.seating, &news).map_or(Ok(news), |command| Err(Break::Command(command)))
+        withdrawal(self.plan, self.session, &self.seating, &news)
+            .map_or(Ok(news), |command| Err(Break::Command(command)))
     }
 
     /// Returns whether the session is over.
@@ -224,15 +229,20 @@ impl<'a, 'r> Conductor<'a, 'r> {
         let (done, leaver) = match &command {
             Command::Stop => return Err(anyhow!(STOPPED)),
             Command::Pause | Command::Resume => return Ok(false),
-            Command::Redo(round) => {
-                (self.results.redo(self.session, *round).map(|round| format!("Round {round} is queued again.")), None)
-            }
-            Command::Withdraw(id) => {
-                (self.results.withdraw(id).map(|_| format!("{id} has withdrawn, and their data is deleted.")), Some(id))
-            }
-            Command::Drop(id) => {
-                (self.results.drop_out(id).map(|()| format!("{id} has dropped out. Their data is kept.")), Some(id))
-            }
+            Command::Redo(round) => (
+                self.results
+                    .redo(self.session, *round)
+                    .map(|round| format!("Round {round} is queued again.")),
+                None,
+            ),
+            Command::Withdraw(id) => (
+                self.results.withdraw(id).map(|_| format!("{id} has withdrawn, and their data is deleted.")),
+                Some(id),
+            ),
+            Command::Drop(id) => (
+                self.results.drop_out(id).map(|()| format!("{id} has dropped out. Their data is kept.")),
+                Some(id),
+            ),
         };
         match done {
             Ok(line) => self.operator.say(line),

@@ -13,6 +13,7 @@ use anyhow::{Context, Result, ensure};
 use farshot_protocol::wire;
 use farshot_transport::{Fingerprint, JoinLink, Role, Secret};
 use ring::digest::{SHA256, digest};
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
 use rustls::{ClientConfig, ClientConnection, RootCertStore, ServerConfig, ServerConnection, StreamOwned};
 
@@ -34,6 +35,14 @@ fn fingerprint(certificate: &[u8]) -> Result<Fingerprint> {
     Ok(wire::decode(digest(&SHA256, certificate).as_ref())?)
 }
 
+#[expect(
+    deprecated,
+    reason = "the provider that every other connection uses has no post-quantum key exchange"
+)]
+fn provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
 fn set_patience(socket: &TcpStream, patience: Duration) -> Result<()> {
     socket.set_nodelay(true)?;
     socket.set_read_timeout(Some(patience))?;
@@ -47,13 +56,18 @@ pub fn open(address: SocketAddr, roles: usize) -> Result<Vec<Entrance>> {
     let made = rcgen::generate_simple_self_signed([NAME.to_owned()])?;
     let certificate = made.cert.der().clone();
     let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
-    let config = ServerConfig::builder().with_no_client_auth();
+    let config = ServerConfig::builder_with_provider(provider())
+        .with_safe_default_protocol_versions()?
+        .with_no_client_auth();
     let config = Arc::new(config.with_single_cert(vec![certificate.clone()], key.into())?);
 
     let (address, fingerprint) = (listener.local_addr()?, fingerprint(&certificate)?);
     let entrance = |_| {
         let (secret, (admit, arrivals)) = (Secret::random(), mpsc::sync_channel(1));
-        ((secret, admit), Entrance { link: JoinLink { role: Role::Operator, address, secret, fingerprint }, arrivals })
+        (
+            (secret, admit),
+            Entrance { link: JoinLink { role: Role::Operator, address, secret, fingerprint }, arrivals },
+        )
     };
     let (keys, entrances): (Vec<_>, Vec<_>) = (0..roles).map(entrance).unzip();
     std::thread::Builder::new().name("door".into()).spawn(move || {
@@ -90,7 +104,8 @@ pub fn dial(link: &JoinLink) -> Result<Wire> {
     );
     let mut trusted = RootCertStore::empty();
     trusted.add(CertificateDer::from(certificate))?;
-    let config = ClientConfig::builder().with_root_certificates(trusted).with_no_client_auth();
+    let config = ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions()?;
+    let config = config.with_root_certificates(trusted).with_no_client_auth();
     // The runner speaks only once it needs this role, which may be after the others have been started.
     socket.set_read_timeout(None)?;
     let mut stream = StreamOwned::new(ClientConnection::new(Arc::new(config), NAME.try_into()?)?, socket);

@@ -40,21 +40,44 @@ pub fn edition() -> String {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Order {
     /// Always the first. A person's seat gets a window, as `window`'s variables describe it.
-    Equip { files: Vec<PackedFile>, window: Option<Assignments> },
-    Serve { listen: SocketAddr, assignments: Assignments },
-    Host { listen: SocketAddr, source: Source },
+    Equip {
+        files: Vec<PackedFile>,
+        window: Option<Assignments>,
+    },
+    /// Whether this machine can encode or decode as a value of that variable asks.
+    TryCodec {
+        variable: String,
+        value: String,
+    },
+    Serve {
+        listen: SocketAddr,
+        assignments: Assignments,
+    },
+    Host {
+        listen: SocketAddr,
+        source: Source,
+    },
     /// The link's role says whether as a thin client or a local one.
-    Join { link: JoinLink, assignments: Assignments },
+    Join {
+        link: JoinLink,
+        assignments: Assignments,
+    },
     /// For the server, or a cloud host that has none.
     Apply(Assignments),
     /// Asks whether the role is ready to play under these variables.
-    Check { assignments: Assignments, needs_direct_leg: bool },
+    Check {
+        assignments: Assignments,
+        needs_direct_leg: bool,
+    },
     Show(Page),
     Begin,
     Health,
     End,
     /// Runs one of the plan's commands, with these in its environment.
-    Shell { command: String, environment: Vec<(String, String)> },
+    Shell {
+        command: String,
+        environment: Vec<(String, String)>,
+    },
     /// Ends the role. The agent and its window stay.
     Stop,
 }
@@ -70,8 +93,14 @@ pub enum Reply {
     Nothing,
     /// Properties of the machine, or of what runs on it.
     Described(Vec<(String, String)>),
-    Serving { stream: JoinLink, game: JoinLink },
-    Hosting { link: JoinLink, description: String },
+    Serving {
+        stream: JoinLink,
+        game: JoinLink,
+    },
+    Hosting {
+        link: JoinLink,
+        description: String,
+    },
     /// Why the role is not ready.
     Lacking(String),
     Health(String),

@@ -41,7 +41,8 @@ impl Remote {
         // Ctrl-C is for the runner, which then ends its agents in good order.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let pipes = child.stdout.take().zip(child.stdin.take()).zip(child.stderr.take());
         let ((output, input), errors) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         let last_words = Arc::<Mutex<VecDeque<String>>>::default();
@@ -61,7 +62,7 @@ impl Remote {
     }
 
     pub fn send(&self, order: Order) {
-        self.orders.as_ref().map(|orders| orders.try_send(order));
+        self.orders.as_ref().and_then(|orders| orders.try_send(order).ok());
     }
 
     pub fn has_spoken(&self) -> bool {
@@ -148,6 +149,6 @@ fn exchange(
             first => first.ok(),
         };
         wire.send(&first.into_iter().chain(orders.try_iter()).collect::<Vec<_>>()).ok()?;
-        wire.receive::<Vec<News>>().ok()?.into_iter().try_for_each(|item| news.send(item)).ok()?;
+        wire.receive::<Vec<News>>().ok()?.into_iter().try_for_each(|item| news.send(item).ok())?;
     }
 }
