@@ -1,23 +1,26 @@
 //! Ctrl-C and SIGTERM. The first asks the command to finish; a second ends the process at once.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::OnceLock;
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-/// What a shell reports for a process that SIGINT ended.
-const INTERRUPTED: i32 = 130;
+/// `timeout` and some shells signal the process and then its group, which is one request and not two.
+const SAME_REQUEST: Duration = Duration::from_millis(500);
 const POLL: Duration = Duration::from_millis(50);
 
-static CAUGHT: AtomicBool = AtomicBool::new(false);
+static CAUGHT: OnceLock<Instant> = OnceLock::new();
 
 /// Call once. The receiver gets a message at the first signal.
 pub fn catch() -> Result<Receiver<()>> {
     let (sender, receiver) = mpsc::channel();
     ctrlc::set_handler(move || {
-        if CAUGHT.swap(true, Ordering::Relaxed) {
-            std::process::exit(INTERRUPTED);
+        if CAUGHT.get_or_init(Instant::now).elapsed() > SAME_REQUEST {
+            // `exit` would run the graphics driver's clean-up under its running threads, which can hang.
+            #[cfg(unix)]
+            nix::sys::signal::raise(nix::sys::signal::SIGKILL).ok();
+            std::process::abort();
         }
         sender.send(()).ok();
     })?;
@@ -25,7 +28,7 @@ pub fn catch() -> Result<Receiver<()>> {
 }
 
 pub fn caught() -> bool {
-    CAUGHT.load(Ordering::Relaxed)
+    CAUGHT.get().is_some()
 }
 
 /// Returns at a signal, or once `ended` is true.

@@ -62,7 +62,9 @@ impl Stage {
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
-        command.env("XDG_RUNTIME_DIR", self.folder.path()).env("XDG_STATE_HOME", self.folder.path());
+        command.envs(
+            ["XDG_RUNTIME_DIR", "XDG_STATE_HOME", "XDG_CONFIG_HOME"].map(|name| (name, self.folder.path())),
+        );
         command.envs(self.display.iter().map(|(name, _)| ("DISPLAY", name)));
         command
     }

@@ -57,6 +57,8 @@ pub struct Received<S: Sender> {
     pub note: Option<S::Note>,
     /// On the peer's clock.
     pub sent: Time,
+    /// The same moment on our clock, taking the two directions as equally long on the whole.
+    pub sent_here: Time,
     /// False for a duplicate, and for a message that a later one overtook.
     pub newest: bool,
 }
@@ -75,6 +77,8 @@ struct Peer {
     note_ack: u32,
     partial: VecDeque<Partial>,
     round_trips: RunningMedian<Duration>,
+    /// Our clock less its clock, in microseconds.
+    offsets: RunningMedian<i64>,
 }
 
 pub struct Channel<Us: Sender, Them: Sender> {
@@ -164,14 +168,16 @@ impl<Us: Sender, Them: Sender> Channel<Us, Them> {
         // Overtaken messages are timed too: leaving out the slow ones would shorten the round trip.
         peer.heard = Some((envelope.sent, arrived));
         if let Some(echo) = envelope.echo {
-            peer.time_round_trip(arrived.micros_after(echo));
+            peer.time_echo(echo, envelope.sent, arrived);
         }
         let note =
             envelope.note.filter(|(revision, _)| *revision > peer.note_revision).map(|(revision, note)| {
                 peer.note_revision = revision;
                 note
             });
-        Ok(Some(Received { message: envelope.message, note, sent: envelope.sent, newest }))
+        let sent_here =
+            peer.offsets.get().map_or(arrived, |offset| envelope.sent.shifted(offset).min(arrived));
+        Ok(Some(Received { message: envelope.message, note, sent: envelope.sent, sent_here, newest }))
     }
 }
 
@@ -192,9 +198,11 @@ impl Peer {
         Ok(self.partial.remove(position).map(|whole| whole.parts.into_iter().flatten().flatten().collect()))
     }
 
-    fn time_round_trip(&mut self, elapsed: i64) {
+    fn time_echo(&mut self, echo: Time, sent: Time, arrived: Time) {
+        let elapsed = arrived.micros_after(echo);
         if (0..=micros(LONGEST_RTT)).contains(&elapsed) {
             self.round_trips.push(Duration::from_micros(elapsed.unsigned_abs()));
+            self.offsets.push(arrived.shifted(-elapsed / 2).micros_after(sent));
         }
     }
 }
@@ -226,6 +234,16 @@ mod tests {
         pass(&mut near, at(0), &mut far, at(900_030));
         pass(&mut far, at(900_045), &mut near, at(115));
         assert_eq!(near.rtt(), Some(Duration::from_millis(100)));
+    }
+
+    #[test]
+    fn a_message_that_was_held_up_is_still_dated_from_when_it_was_sent() {
+        let (mut near, mut far) = (End::default(), End::default());
+        for start in [0, 100, 200] {
+            pass(&mut near, at(start), &mut far, at(900_020 + start));
+            pass(&mut far, at(900_030 + start), &mut near, at(50 + start));
+        }
+        assert_eq!(pass(&mut far, at(900_300), &mut near, at(700)).sent_here, at(300));
     }
 
     #[test]
