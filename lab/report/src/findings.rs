@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::{Analysis, Comparison, Family, Line, Outcome, PREDICTORS, SLOPE_STEP, Trend};
+use crate::analysis::{Analysis, Cells, Comparison, Family, Outcome, PREDICTORS, SLOPE_STEP, Trend};
 use crate::statistics::{Estimate, Interval};
-use crate::study::{Measure, Study, UnitKind};
+use crate::study::{Measure, Rounds, Study, Topic, UnitKind};
 use crate::words::{count, list, p_clause};
 
 /// A measure's name, and what was found of it.
 pub struct Finding {
     pub subject: String,
     pub sentences: Vec<String>,
+    /// The first measure of each topic leads, whatever was found of it.
+    pub leads: bool,
 }
 
 /// Whose results these are, and how many.
@@ -49,15 +51,22 @@ pub fn scope(study: &Study) -> String {
 }
 
 pub fn findings(study: &Study, analysis: &Analysis) -> Vec<Finding> {
+    let mut topics = BTreeSet::new();
     let mut findings: Vec<_> = (analysis.outcomes.iter())
-        .map(|outcome| Finding {
-            subject: outcome.measure.name.clone(),
-            sentences: sentences(study, outcome),
+        .map(|outcome| (outcome.measure, sentences(study, outcome)))
+        .filter(|(_, sentences)| !sentences.is_empty())
+        .map(|(measure, sentences)| Finding {
+            subject: measure.name.clone(),
+            sentences,
+            leads: topics.insert(measure.topic),
         })
-        .filter(|finding| !finding.sentences.is_empty())
         .collect();
     if study.excluded() > 0 {
-        findings.push(Finding { subject: "Exclusions".into(), sentences: vec![exclusions(study, analysis)] });
+        findings.push(Finding {
+            subject: "Exclusions".into(),
+            sentences: vec![exclusions(study, analysis)],
+            leads: true,
+        });
     }
     findings
 }
@@ -78,6 +87,9 @@ pub fn exclusions(study: &Study, analysis: &Analysis) -> String {
 fn sentences(study: &Study, outcome: &Outcome) -> Vec<String> {
     let measure = outcome.measure;
     let (mut sentences, mut undetected) = (Vec::new(), Vec::new());
+    if outcome.families.is_empty() && measure.topic != Topic::Stream {
+        sentences.extend(level(study, measure));
+    }
     for overall in outcome.families.iter().filter(|family| family.within.is_none()) {
         let apart = outcome
             .families
@@ -85,25 +97,36 @@ fn sentences(study: &Study, outcome: &Outcome) -> Vec<String> {
             .filter(|family| family.factor == overall.factor && family.within.is_some());
         let found = difference(study, measure, overall)
             .or_else(|| apart.clone().find_map(|family| difference(study, measure, family)));
-        match found.or_else(|| untested(study, measure, overall)) {
-            Some(sentence) => sentences.push(sentence),
-            None => undetected.push(format!("difference by {}", study.factors[overall.factor].name)),
+        let said: Vec<_> = found.into_iter().chain(untested(study, measure, overall)).collect();
+        if said.is_empty() {
+            undetected.push(format!("no difference by {}", study.factors[overall.factor].name));
         }
+        sentences.extend(said);
         sentences.extend(apart.filter_map(|family| reversal(study, family)));
     }
     for trend in &outcome.trends {
-        match slope(study, measure, trend) {
-            Some(sentence) => sentences.push(sentence),
-            None if trend.lines.iter().any(|line| line.holm.is_some()) => {
-                undetected.push(format!("trend with {}", PREDICTORS[trend.predictor].name));
-            }
-            None => {}
+        sentences.extend([false, true].into_iter().filter_map(|rose| slope(study, measure, trend, rose)));
+        if trend.lines.iter().all(|line| line.holm.is_some() && line.finding().is_none()) {
+            undetected.push(format!("no trend with {}", PREDICTORS[trend.predictor].name));
         }
     }
     if !undetected.is_empty() {
-        sentences.push(format!("The tests detected no {}.", undetected.join(", and no ")));
+        sentences.push(format!("The tests detected {}.", list(&undetected)));
     }
     sentences
+}
+
+/// All there is to say while nothing can be compared.
+fn level(study: &Study, measure: &Measure) -> Option<String> {
+    let conditions: Vec<_> = (0..study.conditions.len()).collect();
+    let mean = Cells::new(study, measure, Rounds::Valid).estimate(&conditions)?;
+    let interval = (mean.interval.bounds())
+        .map(|(low, high)| format!(" (95% interval {} to {})", measure.number(low), measure.number(high)));
+    Some(format!(
+        "Its mean was {}{}, with no matching conditions to compare.",
+        measure.amount(mean.value),
+        interval.unwrap_or_default()
+    ))
 }
 
 fn largest<'a>(comparisons: impl Iterator<Item = &'a Comparison>) -> Option<&'a Comparison> {
@@ -141,7 +164,7 @@ fn difference(study: &Study, measure: &Measure, family: &Family) -> Option<Strin
     let place = family.place(study, best);
     let extent = match family.comparisons.len() {
         1 => format!("{place}:"),
-        all => format!(" in {} of {all} comparisons, most of all{place}:", found.count()),
+        all => format!(" in {} of {all} comparisons. The widest of those{place}:", found.count()),
     };
     Some(format!(
         "It differed by {}{extent} {}, a gap of {amount} ({evidence}).",
@@ -189,28 +212,23 @@ fn reversal(study: &Study, family: &Family) -> Option<String> {
     ))
 }
 
-fn slope(study: &Study, measure: &Measure, trend: &Trend) -> Option<String> {
-    let going = |rose| trend.lines.iter().filter(move |line| line.finding() == Some(rose));
-    let steepest: &Line =
-        going(true).chain(going(false)).max_by(|a, b| a.slope.value.abs().total_cmp(&b.slope.value.abs()))?;
-    let (amount, evidence) = size(measure, &steepest.slope, steepest.holm)?;
+/// Slopes are not compared with each other, so none is singled out as the steepest.
+fn slope(study: &Study, measure: &Measure, trend: &Trend, rose: bool) -> Option<String> {
+    let mut lines: Vec<_> = trend.lines.iter().filter(|line| line.finding() == Some(rose)).collect();
     let predictor = &PREDICTORS[trend.predictor];
-    let rate = format!("{amount} for each {SLOPE_STEP} {} ({evidence})", predictor.unit);
-    let verb = |rose| if rose { "rose" } else { "fell" };
-    let (went, place) = (verb(steepest.slope.value > 0.0), trend.place(study, steepest));
-    let Some(factor) = trend.split.filter(|_| trend.lines.len() > 1) else {
-        return Some(format!("It {went} as {} grew{place}, by {rate}.", predictor.name));
+    let went = format!("It {} as {} grew", if rose { "rose" } else { "fell" }, predictor.name);
+    let step = format!("for each {SLOPE_STEP} {}", predictor.unit);
+    if let [line] = lines[..] {
+        let (amount, evidence) = size(measure, &line.slope, line.holm)?;
+        return Some(format!("{went}{}, by {amount} {step} ({evidence}).", trend.place(study, line)));
+    }
+    let factor = &study.factors[trend.split?];
+    let levels: Vec<_> = lines.iter().map(|line| factor.levels[line.level].clone()).collect();
+    let place = match levels.len() == factor.levels.len() {
+        true => format!("at every level of {}", factor.name),
+        false => format!("with {} {}", factor.name, list(&levels)),
     };
-    let tallies: Vec<_> = [false, true]
-        .into_iter()
-        .filter(|&rose| going(rose).next().is_some())
-        .map(|rose| format!("{} at {}", verb(rose), going(rose).count()))
-        .collect();
-    Some(format!(
-        "As {} grew, it {} of the {} levels of {}. The steepest of them was{place}, where it {went} by {rate}.",
-        predictor.name,
-        list(&tallies),
-        trend.lines.len(),
-        study.factors[factor].name,
-    ))
+    lines.sort_by(|a, b| a.slope.value.abs().total_cmp(&b.slope.value.abs()));
+    let (least, most) = (lines.first()?.slope.value.abs(), lines.last()?.slope.value.abs());
+    Some(format!("{went} {place}, by between {} and {} {step}.", measure.number(least), measure.change(most)))
 }

@@ -1,5 +1,8 @@
 //! Numbers as a reader wants them.
 
+/// Stands in a table for a number that there is none of.
+pub const ABSENT: &str = "–";
+
 /// With a true minus sign, and none before a zero.
 pub fn fixed(value: f64, decimals: usize) -> String {
     let digits = format!("{:.decimals$}", value.abs());

@@ -31,6 +31,10 @@ impl Axis {
         }
     }
 
+    pub fn holds(&self, value: f64) -> bool {
+        (self.low..=self.high).contains(&value)
+    }
+
     /// Values off the axis are put at its end.
     pub fn place(&self, value: f64) -> f64 {
         let along = ((value - self.low) / (self.high - self.low)).clamp(0.0, 1.0);

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 pub const WIDTH: f64 = 600.0;
 pub const LINE_HEIGHT: f64 = 15.0;
 /// A generous mean for the 13 px sans-serif text, since no font is at hand to measure.
-pub const LETTER_WIDTH: f64 = 6.9;
+pub const LETTER_WIDTH: f64 = 7.2;
 pub const INK: &str = "#222";
 pub const GRID: &str = "#e2e2e2";
 /// Okabe and Ito's palette for colour-blind readers, with the faint yellow last.
@@ -81,7 +81,7 @@ pub fn legend<'a>(
 ) -> (Markup, f64) {
     const LEFT: f64 = 12.0;
     let width = |words: &str| words.chars().count() as f64 * LETTER_WIDTH;
-    let (mut x, mut y) = (LEFT + width(title) + if title.is_empty() { 0.0 } else { 12.0 }, 18.0);
+    let (mut x, mut y) = (LEFT + width(title) + if title.is_empty() { 0.0 } else { 20.0 }, 18.0);
     let mut entries = Vec::new();
     for (series, name) in names.enumerate().filter(|(_, name)| !name.is_empty()) {
         if x + 16.0 + width(name) > WIDTH {

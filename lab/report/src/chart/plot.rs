@@ -29,10 +29,12 @@ pub struct Series {
 }
 
 pub struct Plot {
+    /// Which part of the data this is, or nothing.
+    pub heading: String,
     pub horizontal: Horizontal,
     pub x_label: String,
     pub y_label: String,
-    /// The values that are possible. The axis shows all of them and no others.
+    /// The values that are possible. The axis shows all of them, and cuts intervals off beyond.
     pub y_range: Option<(f64, f64)>,
     pub legend: String,
     pub series: Vec<Series>,
@@ -47,14 +49,23 @@ impl Plot {
         points.chain(self.series.iter().flat_map(|series| series.line.iter().copied()))
     }
 
+    fn vertical(&self, pixels: (f64, f64)) -> Axis {
+        let points = self.series.iter().flat_map(|series| &series.points).map(|point| point.y);
+        let marks = points.chain(self.series.iter().flat_map(|series| &series.line).map(|&(_, y)| y));
+        if let Some((low, high)) = self.y_range {
+            return Axis::covering(marks.chain([low, high]), pixels);
+        }
+        let floor = if marks.clone().all(|y| y >= 0.0) { 0.0 } else { f64::MIN };
+        Axis::covering(self.coordinates().map(|(_, y)| y.max(floor)).chain([0.0]), pixels)
+    }
+
     pub fn draw(&self, title: &str, note: &str) -> Markup {
         let (legend, legend_height) =
             canvas::legend(&self.legend, self.series.iter().map(|series| series.name.as_str()), marker);
-        let (top, bottom) = (legend_height + 18.0, legend_height + 18.0 + HEIGHT);
-        let vertical = match self.y_range {
-            Some((low, high)) => Axis::covering([low, high].into_iter(), (bottom, top)),
-            None => Axis::covering(self.coordinates().map(|(_, y)| y).chain([0.0]), (bottom, top)),
-        };
+        let heading = canvas::wrap(&self.heading, RIGHT - LEFT);
+        let top = legend_height + 18.0 + heading.len() as f64 * LINE_HEIGHT;
+        let bottom = top + HEIGHT;
+        let vertical = self.vertical((bottom, top));
         let numbers = Axis::covering(self.coordinates().map(|(x, _)| x), (LEFT, RIGHT));
         let band = |names: &[String]| (RIGHT - LEFT) / names.len() as f64;
         let across = |series: usize, x: f64| match &self.horizontal {
@@ -78,6 +89,9 @@ impl Plot {
         let y_label = canvas::wrap(&self.y_label, HEIGHT + 30.0);
         let body = html! {
             (legend)
+            g font-weight="bold" { @for (row, words) in heading.iter().enumerate() {
+                (text((LEFT + RIGHT) / 2.0, legend_height + 22.0 + row as f64 * LINE_HEIGHT, "middle", words))
+            } }
             @for (y, label) in vertical.ticks() {
                 (line([(LEFT, y), (RIGHT, y)], GRID, 1.0))
                 (text(LEFT - 7.0, y + 4.5, "end", &label))
@@ -102,7 +116,7 @@ impl Plot {
                 @for point in &series.points {
                     @let x = across(index, point.x);
                     @if let Some((low, high)) = point.interval {
-                        (whisker(x, vertical.place(low), vertical.place(high), colour(index)))
+                        (whisker(x, [low, high], &vertical, colour(index)))
                     }
                     (marker(index, x, vertical.place(point.y)))
                 }
@@ -112,6 +126,11 @@ impl Plot {
     }
 }
 
-fn whisker(x: f64, low: f64, high: f64, colour: &str) -> Markup {
-    line([(x - 3.0, low), (x + 3.0, low), (x, low), (x, high), (x - 3.0, high), (x + 3.0, high)], colour, 1.2)
+/// An end that the axis cuts off has no cap.
+fn whisker(x: f64, ends: [f64; 2], axis: &Axis, colour: &str) -> Markup {
+    let cap = |end| {
+        let (reach, y) = (if axis.holds(end) { 3.0 } else { 0.0 }, axis.place(end));
+        [(x, y), (x - reach, y), (x + reach, y), (x, y)]
+    };
+    line(ends.into_iter().flat_map(cap), colour, 1.2)
 }

@@ -77,7 +77,7 @@ pub fn load(database: &Connection, complete: &Complete) -> Result<Vec<Measure>> 
     let clients: Vec<(String, bool)> =
         rows(database, "SELECT client, min(bot) FROM seats GROUP BY client ORDER BY client DESC", [])?;
     let seat = |(client, bot): &(String, bool)| {
-        let suffix = format!(" of the {client} {}", if *bot { "bot" } else { "player" });
+        let suffix = format!(", {client} {}", if *bot { "bot" } else { "player" });
         Seat { client: client.clone(), suffix: if clients.len() > 1 { suffix } else { String::new() } }
     };
     let seats: Vec<_> = clients.iter().map(seat).collect();

@@ -5,7 +5,7 @@ use rusqlite::Connection;
 use rusqlite::types::Value;
 
 use crate::study::{Study, Table};
-use crate::words::fixed;
+use crate::words::{ABSENT, fixed};
 
 const LINKS: &str = "
     SELECT leg AS Leg, direction AS Way, link AS Link, count(*) AS Rounds,
@@ -66,7 +66,7 @@ fn table(database: &Connection, query: &str) -> Result<Table> {
         Value::Integer(number) => number.to_string(),
         Value::Real(number) => fixed(number, 2),
         Value::Text(text) => text,
-        Value::Null | Value::Blob(_) => "–".into(),
+        Value::Null | Value::Blob(_) => ABSENT.into(),
     };
     let cells =
         |row: &rusqlite::Row| (0..table.head.len()).map(|column| row.get(column).map(spell)).collect();

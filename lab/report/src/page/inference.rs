@@ -8,12 +8,10 @@ use super::parts;
 use crate::analysis::{Analysis, Comparison, Family, Line, Outcome, PREDICTORS, SLOPE_STEP, Trend};
 use crate::chart::{Horizontal, MOST_SERIES, Plot, Point, Series};
 use crate::study::{Measure, Study, Table};
-use crate::words::{count, fixed, p_value};
-
-const UNTESTED: &str = "–";
+use crate::words::{ABSENT, count, fixed, p_value};
 
 fn holm(p: Option<f64>, finding: Option<bool>) -> String {
-    p.map_or("not tested".into(), |p| format!("{}{}", p_value(p), if finding.is_some() { " *" } else { "" }))
+    p.map_or(ABSENT.into(), |p| format!("{}{}", p_value(p), if finding.is_some() { " *" } else { "" }))
 }
 
 pub fn comparisons(study: &Study, outcome: &Outcome) -> Option<Markup> {
@@ -29,7 +27,7 @@ fn family(study: &Study, measure: &Measure, family: &Family) -> Markup {
         let difference = &comparison.difference;
         let (method, effect) = if comparison.paired { ("paired", "dz") } else { ("Welch", "g") };
         let freedom_decimals = usize::from(!comparison.paired);
-        let tested = difference.test.map_or([UNTESTED; 3].map(String::from), |test| {
+        let tested = difference.test.map_or([ABSENT; 3].map(String::from), |test| {
             [
                 format!("{} {effect}", fixed(test.effect, 2)),
                 format!("{} ({}) {method}", fixed(test.t, 2), fixed(test.freedom, freedom_decimals)),
@@ -101,6 +99,7 @@ pub fn trend(study: &Study, measure: &Measure, trend: &Trend) -> Markup {
     let legend = split.map_or("", |factor| &factor.name);
     let draw = |lines: &[Line]| {
         let plot = Plot {
+            heading: String::new(),
             horizontal: Horizontal::Numbers,
             x_label: format!("measured {} ({})", predictor.name, predictor.unit),
             y_label: measure.label(),
@@ -108,10 +107,8 @@ pub fn trend(study: &Study, measure: &Measure, trend: &Trend) -> Markup {
             legend: legend.into(),
             series: lines.iter().map(series).collect(),
         };
-        plot.draw(
-            &title,
-            &format!("{}Means with 95% t intervals over {}s{held}", study.origin(), study.unit.noun()),
-        )
+        let means = lines.iter().flat_map(|line| &line.points).map(|(_, mean)| mean);
+        plot.draw(&title, &format!("{}{held}", parts::note(study, means)))
     };
     let number = |value| fixed(value, measure.decimals);
     let rows = trend.lines.iter().map(|line| {

@@ -7,7 +7,7 @@ use maud::Markup;
 use super::parts;
 use crate::analysis::Cells;
 use crate::chart::{Horizontal, MOST_SERIES, Plot, Point, Series};
-use crate::statistics::{Estimate, Interval};
+use crate::statistics::Estimate;
 use crate::study::{FactorKind, Measure, Rounds, Study, Table, Topic};
 
 /// More would leave no room for their names.
@@ -30,18 +30,18 @@ fn across(study: &Study) -> Option<usize> {
     study.factor_of(FactorKind::Network).or(others).or(study.factor_of(FactorKind::Remedy))
 }
 
-/// The conditions of each chart, category and level of `series`. `pooled` gets neither charts nor series.
+/// The conditions of each chart, category and level of `series`. A factor that is `pooled` gets no charts.
 fn arrange(
     study: &Study,
     series: Option<usize>,
-    pooled: Option<usize>,
+    pooled: impl Fn(usize) -> bool,
 ) -> BTreeMap<(Panel, usize, usize), Vec<usize>> {
     let across = across(study);
     let mut places = BTreeMap::<_, Vec<_>>::new();
     for (index, condition) in study.conditions.iter().enumerate() {
         let level = |factor: Option<usize>| factor.map_or(0, |factor| condition.levels[factor]);
         let chart = (condition.levels.iter().copied().enumerate())
-            .filter(|&(factor, _)| ![across, series, pooled].contains(&Some(factor)))
+            .filter(|&(factor, _)| ![across, series].contains(&Some(factor)) && !pooled(factor))
             .collect();
         places.entry((chart, level(across), level(series))).or_default().push(index);
     }
@@ -56,7 +56,10 @@ pub fn by_condition(study: &Study, measure: &Measure) -> Vec<Markup> {
         });
     let cells = Cells::new(study, measure, Rounds::Valid);
     let mut estimates = Estimates::new();
-    for ((chart, category, level), conditions) in arrange(study, series, None) {
+    // A chart for each shooter or camera would show much the same stream again and again.
+    let pooled =
+        |factor: usize| measure.topic == Topic::Stream && study.factors[factor].kind == FactorKind::Other;
+    for ((chart, category, level), conditions) in arrange(study, series, pooled) {
         if let Some(estimate) = cells.estimate(&conditions) {
             estimates.entry(chart).or_default().insert((category, level), estimate);
         }
@@ -68,10 +71,11 @@ pub fn by_condition(study: &Study, measure: &Measure) -> Vec<Markup> {
     figures(study, measure, &measure.name, &legend, &estimates)
 }
 
-/// The same shots as each mode would have judged them, whichever mode was in force.
+/// The same shots as each mode would have judged them, whichever mode was in force. A plan that is not about
+/// modes gets one chart.
 pub fn would_hit(study: &Study) -> Vec<Markup> {
     let modes: Vec<_> = study.measures_of(Topic::WouldHit).collect();
-    let places = arrange(study, None, study.mode_factor);
+    let places = arrange(study, None, |factor| study.mode_factor.is_none_or(|mode| mode == factor));
     let mut estimates = Estimates::new();
     for (series, mode) in modes.iter().enumerate() {
         let cells = Cells::new(study, mode, Rounds::Valid);
@@ -112,7 +116,7 @@ fn figures(
     let figure = |(chart, estimates): (&Panel, &Points)| {
         let levels: Vec<_> = chart.iter().map(|&(factor, level)| study.level(factor, level)).collect();
         let title = [vec![name.to_owned()], levels.clone()].concat().join(", ");
-        let note = note(study, &levels, estimates.values());
+        let note = parts::note(study, estimates.values());
         let draw = |(index, names): (usize, &[String])| {
             let first = index * MOST_CATEGORIES;
             let series = |(series, name): (usize, &String)| {
@@ -129,6 +133,7 @@ fn figures(
                 Series { name: name.clone(), points, line }
             };
             let plot = Plot {
+                heading: levels.join(", "),
                 horizontal: Horizontal::Categories(names.to_vec()),
                 x_label: x_label.into(),
                 y_label: y_label.clone(),
@@ -155,23 +160,4 @@ fn figures(
         parts::figure(&title, &measure.meaning, &charts, &table)
     };
     estimates.iter().map(figure).collect()
-}
-
-fn note<'a>(
-    study: &Study,
-    levels: &[String],
-    estimates: impl Iterator<Item = &'a Estimate> + Clone,
-) -> String {
-    let has = |kind: fn(Interval) -> bool| estimates.clone().any(|estimate| kind(estimate.interval));
-    let noun = study.unit.noun();
-    let bars =
-        match (has(|kind| matches!(kind, Interval::T(..))), has(|kind| matches!(kind, Interval::Wilson(..))))
-        {
-            (true, false) => format!("Means with 95% t intervals over {noun}s"),
-            (true, true) => format!("95% t intervals over {noun}s, or Wilson's for one run"),
-            (false, true) => "One run each, with 95% Wilson intervals over its shots".into(),
-            (false, false) => "Means, with no spread to give intervals".into(),
-        };
-    let levels: String = levels.iter().map(|level| format!("{level}. ")).collect();
-    format!("{levels}{}{bars}", study.origin())
 }

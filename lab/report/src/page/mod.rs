@@ -9,8 +9,9 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::parts::{Section, slug};
 use crate::analysis::{Analysis, MOST_LEVELS_IN_PAIRS};
-use crate::findings;
+use crate::findings::{self, Finding};
 use crate::study::{Measure, Rounds, Study, Table, Topic, UnitKind};
+use crate::words::count;
 
 /// No script runs and nothing is fetched, whatever text the results hold.
 const CONTENT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
@@ -19,7 +20,8 @@ pub fn render(study: &Study) -> Markup {
     let analysis = Analysis::new(study);
     let mut sections = sections(study, &analysis);
     sections.retain(|section| !section.content.is_empty());
-    let findings = findings::findings(study, &analysis);
+    let (leading, further): (Vec<_>, Vec<_>) =
+        findings::findings(study, &analysis).into_iter().partition(|finding| finding.leads);
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -35,11 +37,11 @@ pub fn render(study: &Study) -> Markup {
                 section #findings {
                     h2 { "Findings" }
                     p { strong { (findings::scope(study)) } }
-                    @if !findings.is_empty() {
-                        dl { @for finding in &findings {
-                            dt { (finding.subject) }
-                            @for sentence in &finding.sentences { dd { (sentence) } }
-                        } }
+                    @if !leading.is_empty() {
+                        (definitions(&leading))
+                        @if !further.is_empty() {
+                            details { summary { "Findings for " (count(further.len(), "more measure")) } (definitions(&further)) }
+                        }
                         p {
                             "A difference that was not detected may still exist. Each family of tests is corrected on its "
                             "own, so among many families some may show one by chance, and a gap picked as the largest "
@@ -58,6 +60,13 @@ pub fn render(study: &Study) -> Markup {
             }
         }
     }
+}
+
+fn definitions(findings: &[Finding]) -> Markup {
+    html! { dl { @for finding in findings {
+        dt { (finding.subject) }
+        @for sentence in &finding.sentences { dd { (sentence) } }
+    } } }
 }
 
 fn sections(study: &Study, analysis: &Analysis) -> Vec<Section> {
@@ -87,7 +96,7 @@ fn sections(study: &Study, analysis: &Analysis) -> Vec<Section> {
         section(
             "Trends",
             &format!(
-                "Each line is the mean of the {noun}s' own least-squares lines. A straight line can hide a step, such as the one at the rollback threshold, so look at the points too."
+                "Each line is the mean of the {noun}s' own least-squares lines, over any factor that the chart does not show. A straight line can hide a step, such as the one at the rollback threshold, so look at the points too."
             ),
             trends.collect(),
         ),
@@ -98,10 +107,14 @@ fn sections(study: &Study, analysis: &Analysis) -> Vec<Section> {
         ),
         section(
             "What each mode would have hit",
-            "The server judges each streamed shot in every mode whose copy of the shot arrived. The shooter aimed under the mode in force, and might have aimed differently under another.",
+            "The server judges each streamed shot in every mode whose copy of the shot arrived. The shooter aimed under the mode in force, and might have aimed differently under another. Means are over any factor that a chart does not show.",
             means::would_hit(study),
         ),
-        section("The stream", &counts, by_condition(Topic::Stream)),
+        section(
+            "The stream",
+            &format!("Means are over any factor that a chart does not show. {counts}"),
+            by_condition(Topic::Stream),
+        ),
         section(
             "Latency by stage",
             "The round trip between thin client and cloud host, and then the stages of a presented frame. Click-to-photon also holds the wait for the next frame.",
@@ -137,7 +150,7 @@ fn how_it_was_run(study: &Study) -> Markup {
         ul {
             li {
                 "The unit of analysis is the " (noun) ": its rounds in a condition are averaged first, and 95% t intervals "
-                "are taken over " (noun) "s. Practice rounds are left out, and the valid rounds of an unfinished session count. A chart cuts an interval off at the end of its scale."
+                "are taken over " (noun) "s. Practice rounds are left out, and the valid rounds of an unfinished session count. A whisker with no cap goes on past the end of the scale."
                 @if study.unit == UnitKind::Repeat {
                     " A percentage from a single run has Wilson's interval over its shots, which treats them as independent."
                 }

@@ -70,6 +70,7 @@ pub fn timeline(study: &Study, timeline: &Timeline) -> Markup {
     let curves = [("Frame time (ms)", &timeline.frame_ms), ("Queue depth (frames)", &timeline.queue)];
     let charts = curves.map(|(label, points)| {
         let plot = Plot {
+            heading: condition.clone(),
             horizontal: Horizontal::Numbers,
             x_label: "time in the round (s)".into(),
             y_label: label.into(),
@@ -77,7 +78,7 @@ pub fn timeline(study: &Study, timeline: &Timeline) -> Markup {
             legend: String::new(),
             series: vec![Series { line: thinned(points), ..Series::default() }],
         };
-        plot.draw(&title, &format!("{}One round of {condition}", study.origin()))
+        plot.draw(&title, &format!("{}One round", study.origin()))
     });
     let rows = curves.into_iter().filter_map(|(label, points)| {
         let mut values: Vec<_> = points.iter().map(|&(_, value)| value).collect();

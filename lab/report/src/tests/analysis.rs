@@ -136,6 +136,7 @@ fn a_mode_that_wins_for_one_shooter_and_loses_for_another_is_said_to() {
 fn one_participant_or_no_spread_is_described_and_not_tested() {
     let mut study = two_modes();
     study.play(0, 0, 10.0);
+    assert_eq!(study.said(), "Its mean was 10.0%, with no matching conditions to compare.");
     study.play(1, 0, 90.0);
     let gap = "The widest gap by mode was 90.0% for “frame” against 10.0% for “off”. It is not tested: ";
     assert_eq!(study.said(), format!("{gap}only one participant has both."));

@@ -90,9 +90,9 @@ fn a_pair_that_swaps_seats_is_one_unit_and_modes_are_compared_at_each_latency() 
     let study = load(&run("thesis", 3, |row, round| 20 + 2 * round.block + gain(row, round)));
     assert_eq!(study.unit, UnitKind::Pair);
     let means = [
-        "Accuracy of the streamed player",
+        "Accuracy, streamed player",
         "Accuracy, streamed less local",
-        "Rating “quality” of the local player",
+        "Rating “quality”, local player",
         "off",
     ];
     assert_close(means.map(|name| mean_in_first_condition(&study, name)), [23.0, -27.0, 4.0, 100.0 / 3.0]);
