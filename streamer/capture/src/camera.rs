@@ -30,12 +30,13 @@ pub(crate) struct Camera {
 impl Camera {
     /// Films the top-left `size` of `display`, or of the default one.
     pub fn open(display: Option<&str>, size: Size) -> Result<Self> {
-        let pipeline = Pipeline::new("ximagesrc", CAPS)?;
-        pipeline.source.set_property("display-name", display);
-        // With damage on it fetches each changed area through the socket, where shared memory takes one request.
-        pipeline.source.set_property("use-damage", false);
-        pipeline.source.set_property("endx", size.width - 1);
-        pipeline.source.set_property("endy", size.height - 1);
+        let pipeline = Pipeline::new("ximagesrc", CAPS, |source| {
+            source.set_property("display-name", display);
+            // With damage on it fetches each changed area through the socket, where shared memory takes one request.
+            source.set_property("use-damage", false);
+            source.set_property("endx", size.width - 1);
+            source.set_property("endy", size.height - 1);
+        })?;
 
         let ((shutter, pressed), (taken, pictures)) = (mpsc::sync_channel(1), mpsc::sync_channel(1));
         let hand_over = move |sink: &gstreamer_app::AppSink| {

@@ -27,10 +27,11 @@ pub(crate) struct Microphone {
 impl Microphone {
     pub fn open(speakers: Speakers) -> Result<Self> {
         let caps = format!("audio/x-raw, format=S16LE, layout=interleaved, channels=2, rate={SAMPLE_RATE}");
-        let pipeline = Pipeline::new("pulsesrc", &caps)?;
-        pipeline.source.set_property("server", speakers.server);
-        pipeline.source.set_property("device", speakers.monitor);
-        pipeline.source.set_property("latency-time", BUFFER_MICROS);
+        let pipeline = Pipeline::new("pulsesrc", &caps, |source| {
+            source.set_property("server", &speakers.server);
+            source.set_property("device", &speakers.monitor);
+            source.set_property("latency-time", BUFFER_MICROS);
+        })?;
         pipeline.sink.set_max_buffers(KEPT_BUFFERS);
         pipeline.sink.set_property("drop", true);
         pipeline.start()?;

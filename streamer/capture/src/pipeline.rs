@@ -8,20 +8,22 @@ use crate::error::{CaptureError, Result};
 pub(crate) struct Pipeline {
     name: &'static str,
     bin: gst::Pipeline,
-    pub source: gst::Element,
     pub sink: AppSink,
 }
 
 impl Pipeline {
-    pub fn new(name: &'static str, caps: &str) -> Result<Self> {
+    /// `configure` runs before the source is linked. Linking makes `ximagesrc` open a display for good, and
+    /// unless it has been named another, that is the user's own.
+    pub fn new(name: &'static str, caps: &str, configure: impl Fn(&gst::Element)) -> Result<Self> {
         let build = || -> std::result::Result<Self, Box<dyn std::error::Error>> {
             gst::init()?;
             let source = gst::ElementFactory::make(name).build()?;
+            configure(&source);
             let sink = AppSink::builder().caps(&caps.parse()?).sync(false).enable_last_sample(false).build();
             let bin = gst::Pipeline::new();
             bin.add_many([&source, sink.upcast_ref()])?;
             source.link(&sink)?;
-            Ok(Self { name, bin, source, sink })
+            Ok(Self { name, bin, sink })
         };
         build().map_err(|error| CaptureError::Pipeline { element: name, cause: error.to_string() })
     }
