@@ -1,6 +1,7 @@
 //! The local client: a frame source played in a window, with no stream.
 
 use anyhow::Result;
+use farshot_codec::{Player, Showing};
 use farshot_frontend::{App, Event, Meter, Next, Screen, format_rtt};
 use farshot_protocol::controls::Controls;
 use farshot_protocol::frame::FrameSource;
@@ -13,13 +14,20 @@ pub struct LocalClient<S> {
     controls: Controls,
     frames: Metronome,
     meter: Meter,
+    player: Player,
 }
 
 impl<S: FrameSource> LocalClient<S> {
     pub fn new(mut source: S) -> Result<Self> {
         resolution::fit(&mut source, |_| anyhow::Ok(()))?;
         let frames = Metronome::new(clock::now(), source.playable().settings().variables().fps);
-        Ok(Self { source, controls: Controls::new(ClientId(1)), frames, meter: Meter::default() })
+        Ok(Self {
+            source,
+            controls: Controls::new(ClientId(1)),
+            frames,
+            meter: Meter::default(),
+            player: Player::start()?,
+        })
     }
 
     fn feed(&mut self, now: Time) {
@@ -38,7 +46,17 @@ impl<S: FrameSource> LocalClient<S> {
             let wait = total.saturating_sub(render + present);
             self.meter.click(vec![("wait for frame", wait), ("render", render), ("present", present)]);
         }
+        self.play_sound(due, presented);
         Ok(())
+    }
+
+    /// After the picture, so that mixing does not delay it.
+    fn play_sound(&mut self, due: Time, presented: Time) {
+        let variables = self.source.playable().settings().variables();
+        let (volume, end) = (variables.volume, due + variables.frame_period());
+        if self.player.follow(Showing { captured: due, presented, waiting: None }, volume) {
+            self.player.samples(presented, self.source.sound(), end.into());
+        }
     }
 }
 

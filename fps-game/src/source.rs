@@ -1,10 +1,11 @@
-//! A joined game with its renderer: the frames that the streamer sends or the local client shows.
+//! A joined game with its renderer and mixer: the frames that the streamer sends or the local client shows.
 
 use farshot_protocol::frame::{Drawn, FrameSource, Playable};
 use farshot_protocol::picture::Size;
 use farshot_protocol::resolution;
 use farshot_protocol::time::Time;
 use farshot_render::{AdapterInfo, Framing, Renderer};
+use farshot_sound::Mixer;
 
 use crate::game::Game;
 use crate::joined::{GameError, Joined};
@@ -13,11 +14,19 @@ pub struct GameSource {
     joined: Joined,
     renderer: Renderer,
     visible: Size,
+    mixer: Mixer,
+    due: Time,
 }
 
 impl GameSource {
     pub fn new(joined: Joined) -> Result<Self, GameError> {
-        Ok(Self { renderer: Renderer::new(joined.game.map())?, joined, visible: resolution::SMALLEST })
+        Ok(Self {
+            renderer: Renderer::new(joined.game.map())?,
+            joined,
+            visible: resolution::SMALLEST,
+            mixer: Mixer::default(),
+            due: Time::ZERO,
+        })
     }
 
     pub fn game(&self) -> &Game {
@@ -38,6 +47,7 @@ impl FrameSource for GameSource {
 
     fn advance(&mut self, due: Time) -> Result<(), GameError> {
         self.joined.advance(due)?;
+        self.due = due;
         // Timing the machine again would freeze the match, so `auto` set in mid-play keeps the size in use.
         let settings = self.joined.game.settings();
         match settings.variables().resolution {
@@ -45,6 +55,15 @@ impl FrameSource for GameSource {
             None => settings.pin("resolution", self.visible.to_string()),
         }
         Ok(())
+    }
+
+    fn sound(&mut self) -> &[i16] {
+        let variables = self.joined.game.settings().variables();
+        let (wanted, music, period) = (variables.sound, variables.music, variables.frame_period());
+        match wanted.then(|| self.joined.game.frame()).flatten() {
+            Some((scene, _)) => self.mixer.mix(scene, self.due, period, music),
+            None => &[],
+        }
     }
 
     fn draw(&mut self) -> Result<Option<Drawn<'_>>, GameError> {

@@ -1,7 +1,10 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use farshot_codec::{Decoder, DecoderChoice, Encoder, EncoderChoice, EncoderSettings, Status};
+use farshot_codec::{
+    Decoder, DecoderChoice, Encoder, EncoderChoice, EncoderSettings, SoundDecoder, SoundEncoder, Speaker,
+    Status,
+};
 use farshot_lab::bots::Opponent;
 use farshot_lab::sim::Simulation;
 use farshot_protocol::messages::Scenario;
@@ -42,6 +45,11 @@ pub fn run() -> Result<()> {
     let decoder = section("Decoders", || {
         list(DecoderChoice::survey()?);
         DecoderChoice::find("auto").inspect(|choice| say!("  {choice}"))
+    });
+    section("Sound", || {
+        SoundEncoder::open().and(SoundDecoder::open())?;
+        say!("  Opus: works");
+        Speaker::open().map(|_| say!("  Audio device: found")).context("The game will be silent")
     });
     let ((mut renderer, encoder), decoder) = renderer
         .zip(encoder)

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use farshot_codec::Showing;
 use farshot_frontend::{Event, Stages};
 use farshot_protocol::channel::Datagram;
 use farshot_protocol::controls::Controls;
@@ -173,6 +174,13 @@ impl<P> ThinClient<P> {
         }
         self.projector.current = Some(Current { frame, warp, first: first.unwrap_or(at), last: at });
         Ok(Some(shown))
+    }
+
+    /// What sound must keep step with, once a frame has been presented.
+    pub fn showing(&self) -> Option<Showing> {
+        let current = self.projector.current.as_ref()?;
+        let waiting = self.projector.buffer.next_captured();
+        Some(Showing { captured: current.frame.info.captured, presented: current.first, waiting })
     }
 
     /// The records of the frames that have been presented or dropped since the last call.

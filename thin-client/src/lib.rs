@@ -3,7 +3,8 @@
 //!
 //! [`ThinClient`] owns no socket or clock. Its `uplink` sends input to the cloud host and every trigger sample
 //! down both paths. Its `projector` takes decoded frames through the playout buffer and the late warp, and
-//! leaves a [`FrameRecord`] of each. [`Viewer`] runs it in real time, in a window or for a bot.
+//! leaves a [`FrameRecord`] of each. [`Viewer`] runs it in real time, in a window or for a bot, and plays the
+//! stream's sound in step with what it presents.
 
 mod client;
 mod decode;

@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
-use farshot_codec::{Decoder, DecoderChoice, Picture};
+use farshot_codec::{Decoder, DecoderChoice, OpenSink, Picture, Player, Showing};
 use farshot_frontend::{App, Event, Next, Screen, Waker};
 use farshot_protocol::clock;
 use farshot_protocol::input::ClientId;
@@ -56,6 +56,9 @@ pub struct Viewer {
     closed: Arc<OnceLock<String>>,
     readout: Readout,
     shown: Option<Shown>,
+    player: Player,
+    /// What the player was last told.
+    showing: Option<Showing>,
     on_frame: Box<dyn FnMut(FrameRecord)>,
 }
 
@@ -84,10 +87,12 @@ impl Viewer {
         })?;
 
         let closed = Arc::new(OnceLock::new());
-        let (messages, reason) = (inbox.clone(), closed.clone());
+        let player = Player::start()?;
+        let (messages, reason, sound) = (inbox.clone(), closed.clone(), player.clone());
         let stream = StreamClient::connect(link, move |event| match event {
             ClientEvent::Frame(frame) => drop(undecoded.try_send(frame)),
-            ClientEvent::FramesLost(_) | ClientEvent::Sound(_) => {}
+            ClientEvent::FramesLost(_) => {}
+            ClientEvent::Sound(packet) => sound.opus(clock::now(), packet),
             ClientEvent::Message(arrived, datagram) => {
                 messages.offer(Input::Message(Peer::Host, arrived, datagram))
             }
@@ -105,8 +110,16 @@ impl Viewer {
             closed,
             readout: Readout::default(),
             shown: None,
+            player,
+            showing: None,
             on_frame,
         })
+    }
+
+    /// Sends the sound somewhere other than the audio device. With `None` it is dropped undecoded. Call it once,
+    /// before the first update.
+    pub fn set_sink(&mut self, open: Option<OpenSink>) {
+        self.player.set_sink(open);
     }
 
     pub fn client(&mut self) -> &mut ThinClient<Picture> {
@@ -170,6 +183,9 @@ impl App for Viewer {
             .client
             .show(clock::now(), |picture, layout, warp| screen.present(&picture.pixels(), layout, warp))?;
 
+        if let Some(showing) = self.client.showing().filter(|now| self.showing.replace(*now) != Some(*now)) {
+            self.player.follow(showing, self.client.variables().volume);
+        }
         self.shown.iter().for_each(|shown| self.readout.shown(shown));
         self.readout.refresh(clock::now(), screen, &self.client, || self.stream.stats());
         self.client.take_records().into_iter().for_each(&mut self.on_frame);

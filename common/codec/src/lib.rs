@@ -6,7 +6,8 @@
 //!
 //! [`EncoderChoice`] and [`DecoderChoice`] pick an element from the `catalogue` by trying each in turn.
 //! [`Encoder`] and [`Decoder`] then run it in a `pipeline` that has no thread or queue of its own, so a
-//! call returns the very frame that it was given. [`SoundEncoder`] and [`SoundDecoder`] run Opus in the same way.
+//! call returns the very frame that it was given. [`SoundEncoder`] and [`SoundDecoder`] run Opus in the same way, and a
+//! [`Player`] sends sound to the audio device in step with the picture.
 
 mod annex_b;
 mod catalogue;
@@ -17,6 +18,7 @@ mod encoder;
 mod opus;
 mod picture;
 mod pipeline;
+mod playback;
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -24,5 +26,6 @@ mod trial;
 pub use choice::{DecoderChoice, EncoderChoice, Status};
 pub use decoder::Decoder;
 pub use encoder::{Encoded, Encoder, EncoderSettings};
-pub use opus::{OPUS_FRAME, SoundDecoder, SoundEncoder};
+pub use opus::{SoundDecoder, SoundEncoder};
 pub use picture::Picture;
+pub use playback::{OpenSink, Player, Showing, Sink, Speaker};

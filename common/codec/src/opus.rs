@@ -11,7 +11,7 @@ use crate::catalogue::Element;
 use crate::pipeline::{self, Direction, Pipeline};
 
 /// Samples of one channel in an Opus frame: 10 ms. Sound waits for a frame to fill, and shorter ones code badly.
-pub const OPUS_FRAME: usize = 480;
+pub(crate) const OPUS_FRAME: usize = 480;
 /// The decoder's output lags the encoder's input by this many samples in the low-delay mode: 2.5 ms.
 const LOOKAHEAD: i64 = 120;
 /// Sound that starts within 5 ms of where the last ended is taken to continue it.

@@ -91,11 +91,7 @@ impl Pipeline {
 
     pub fn start(&self, input_caps: &gst::Caps) -> Result<()> {
         self.bin.set_state(gst::State::Playing).map_err(|_| self.failure("it did not start"))?;
-        self.input.set_active(true)?;
-        self.send(gst::event::StreamStart::new("media"));
-        self.send(gst::event::Caps::new(input_caps));
-        self.send(gst::event::Segment::new(&gst::FormattedSegment::<gst::ClockTime>::new()));
-        Ok(())
+        begin_stream(&self.input, input_caps)
     }
 
     /// An event that is refused shows up as an error on the next frame.
@@ -141,8 +137,17 @@ fn in_range(property: &glib::ParamSpec, value: &glib::Value) -> bool {
     true
 }
 
+/// The events that must come before the first buffer.
+pub fn begin_stream(input: &gst::Pad, caps: &gst::Caps) -> Result<()> {
+    input.set_active(true)?;
+    input.push_event(gst::event::StreamStart::new("media"));
+    input.push_event(gst::event::Caps::new(caps));
+    input.push_event(gst::event::Segment::new(&gst::FormattedSegment::<gst::ClockTime>::new()));
+    Ok(())
+}
+
 /// Elements ask whether their source is live, and hold frames back for throughput if it is not.
-fn live_pad() -> gst::Pad {
+pub fn live_pad() -> gst::Pad {
     gst::Pad::builder(gst::PadDirection::Src)
         .query_function(|pad, parent, query| match query.view_mut() {
             gst::QueryViewMut::Latency(latency) => {

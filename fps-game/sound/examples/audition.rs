@@ -19,10 +19,14 @@ fn scene(effect: u32, age: Duration) -> Scene {
     let mut scene = Scene::new(Camera::first_person(Vec3::ZERO, Aim::default(), 1.5));
     let mut held = HeldWeapon { since_fired: None, reloading: None, stride: 0.0, pace: 0.0 };
     let seconds = age.as_secs_f32();
-    let pose = Pose { figure: Figure::Player, feet: NEARBY, aim: Aim::default(), stride: 12.0 * seconds, pace: 1.0 };
+    let pose =
+        Pose { figure: Figure::Player, feet: NEARBY, aim: Aim::default(), stride: 12.0 * seconds, pace: 1.0 };
     let impact = Impact::Wall { normal: Vec3::X };
     match effect {
-        1 => held.since_fired = Some(Duration::from_secs_f32(if seconds < 1.0 { seconds % 0.071 } else { 1.0 })),
+        1 => {
+            held.since_fired =
+                Some(Duration::from_secs_f32(if seconds < 1.0 { seconds % 0.071 } else { 1.0 }))
+        }
         2 => held.reloading = Some(seconds / 1.5),
         3 => scene.shots.push(Shot { id: 1, own: false, origin: NEARBY, end: -NEARBY, impact, age }),
         4 => scene.hud.since_hit = Some(age),

@@ -59,7 +59,8 @@ impl Listener {
 
     fn hears(&self, effect: Effect, at: Vec3) -> Cue {
         let offset = Some(at - self.head).filter(|offset| offset.is_finite()).unwrap_or_default();
-        let (direction, nearness) = (offset.normalize_or_zero(), 1.0 / (1.0 + offset.length() / HALF_DISTANCE));
+        let (direction, nearness) =
+            (offset.normalize_or_zero(), 1.0 / (1.0 + offset.length() / HALF_DISTANCE));
         let behind = (-direction.dot(self.forward)).max(0.0);
         Cue {
             effect,
@@ -127,7 +128,8 @@ fn gun(scene: &Scene) -> Effect {
 }
 
 fn own_cues(before: &Scene, scene: &Scene, elapsed: Duration, listener: &Listener, cues: &mut Vec<Cue>) {
-    let happened = |since: fn(&Scene) -> Option<Duration>| has_restarted(since(before), since(scene), elapsed);
+    let happened =
+        |since: fn(&Scene) -> Option<Duration>| has_restarted(since(before), since(scene), elapsed);
     if happened(|scene| scene.weapon?.since_fired) {
         cues.push(in_head(gun(scene), 1.0));
     }
@@ -151,7 +153,9 @@ fn own_cues(before: &Scene, scene: &Scene, elapsed: Duration, listener: &Listene
             };
             cues.extend(passes(0.0).then(|| in_head(CLIP_OUT, 1.0)));
             cues.extend(passes(CLIP_IN_AT).then(|| in_head(CLIP_IN, 1.0)));
-            cues.extend(has_stepped(before.stride, held.stride, held.pace).then(|| in_head(STEP, OWN_STEP_GAIN)));
+            cues.extend(
+                has_stepped(before.stride, held.stride, held.pace).then(|| in_head(STEP, OWN_STEP_GAIN)),
+            );
         }
         (Some(_), None) if scene.hud.health == 0 => cues.push(in_head(WRECK, 0.8)),
         _ => {}

@@ -38,11 +38,8 @@ pub(crate) const BODY_IMPACT: Effect =
 pub(crate) const HIT: Effect = &[tone(1319.0, 0.09, 0.022), tone(1976.0, 0.04, 0.014)];
 
 /// A rising fifth, in the music's key.
-pub(crate) const KILL: Effect = &[
-    tone(880.0, 0.10, 0.09),
-    tone(1319.0, 0.10, 0.16).after(0.085),
-    tone(2637.0, 0.015, 0.08).after(0.085),
-];
+pub(crate) const KILL: Effect =
+    &[tone(880.0, 0.10, 0.09), tone(1319.0, 0.10, 0.16).after(0.085), tone(2637.0, 0.015, 0.08).after(0.085)];
 
 pub(crate) const HURT: Effect =
     &[tone(150.0, 0.26, 0.06).gliding(70.0, 0.04), noise(420.0, 0.17, 0.045).gliding(200.0, 0.05)];
@@ -62,13 +59,13 @@ pub(crate) const STEP: Effect = &[
 ];
 
 pub(crate) const CLIP_OUT: Effect =
-    &[noise(2100.0, 0.09, 0.007), noise(1200.0, 0.04, 0.04).swelling(0.04).gliding(700.0, 0.08).after(0.05)];
+    &[noise(2100.0, 0.06, 0.007), noise(1200.0, 0.04, 0.04).swelling(0.04).gliding(700.0, 0.08).after(0.05)];
 
 pub(crate) const CLIP_IN: Effect = &[
-    noise(900.0, 0.12, 0.012),
-    tone(260.0, 0.08, 0.018),
-    noise(2400.0, 0.09, 0.007).after(0.16),
-    noise(1500.0, 0.10, 0.012).after(0.24),
+    noise(900.0, 0.08, 0.012),
+    tone(260.0, 0.06, 0.018),
+    noise(2400.0, 0.06, 0.007).after(0.16),
+    noise(1500.0, 0.07, 0.012).after(0.24),
 ];
 
 /// The music's home chord, upwards.

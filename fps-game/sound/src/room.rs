@@ -35,7 +35,9 @@ impl Room {
         });
         // A Hadamard matrix passes each echo to every line, and when halved adds no energy.
         let mixed = [a + b + c + d, a - b + c - d, a + b - c - d, a - b - c + d];
-        for ((line, at, _), (echo, dry)) in self.lines.iter_mut().zip(mixed.into_iter().zip([left, right, left, right])) {
+        for ((line, at, _), (echo, dry)) in
+            self.lines.iter_mut().zip(mixed.into_iter().zip([left, right, left, right]))
+        {
             line[*at] = dry + 0.5 * FEEDBACK * echo;
             *at = if *at + 1 == line.len() { 0 } else { *at + 1 };
         }

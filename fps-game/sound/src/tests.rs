@@ -4,9 +4,7 @@ use std::time::Duration;
 use farshot_protocol::picture::Aim;
 use farshot_protocol::time::Time;
 use farshot_world::pose::{Figure, Pose};
-use farshot_world::scene::{
-    Actor, Camera, HeldWeapon, Impact, Projectile, RampageHud, Scene, Shot, Wreck,
-};
+use farshot_world::scene::{Actor, Camera, HeldWeapon, Impact, Projectile, RampageHud, Scene, Shot, Wreck};
 use glam::Vec3;
 
 use crate::room::CEILING;
@@ -48,7 +46,9 @@ fn mixed(frames: impl IntoIterator<Item = u32>, music: bool, change: impl Fn(&mu
 
 /// Two seconds, in which `event` is given its age from the fifth frame on.
 fn after(event: impl Fn(&mut Scene, Duration)) -> Vec<i16> {
-    mixed(0..100, false, |scene, frame| frame.checked_sub(5).into_iter().for_each(|age| event(scene, age * PERIOD)))
+    mixed(0..100, false, |scene, frame| {
+        frame.checked_sub(5).into_iter().for_each(|age| event(scene, age * PERIOD))
+    })
 }
 
 /// Of the left and the right, as fractions of full scale.
@@ -75,7 +75,11 @@ fn each_event_sounds_once_from_the_first_frame_that_shows_it() {
     ];
     for (index, event) in events.into_iter().enumerate() {
         let samples = after(event);
-        assert_eq!(samples.iter().position(|&sample| sample != 0).unwrap() / 2, 5 * FRAME / 2, "event {index}");
+        assert_eq!(
+            samples.iter().position(|&sample| sample != 0).unwrap() / 2,
+            5 * FRAME / 2,
+            "event {index}"
+        );
         assert_eq!(loudness(&samples[90 * FRAME..]), [0.0; 2], "event {index}");
         let [first, second] = [Duration::ZERO, PERIOD].map(|age| {
             let mut scene = still();

@@ -34,7 +34,9 @@ impl Headless {
         on_frame: Box<dyn FnMut(FrameRecord)>,
     ) -> Result<Self> {
         let thread = std::thread::current();
-        let viewer = Viewer::connect(link, settings, decoder, Waker::new(move || thread.unpark()), on_frame)?;
+        let mut viewer =
+            Viewer::connect(link, settings, decoder, Waker::new(move || thread.unpark()), on_frame)?;
+        viewer.set_sink(None);
         Ok(Self { viewer, eyes: Eyes::default() })
     }
 

@@ -90,6 +90,11 @@ impl<F> Buffer<F> {
         Some(self.policy.due(&self.arrivals)?.max(oldest.ready).max(self.since))
     }
 
+    /// When the oldest frame was captured.
+    pub fn next_captured(&self) -> Option<Time> {
+        Some(self.arrivals.front()?.captured)
+    }
+
     /// The name of the policy in force.
     pub fn policy(&self) -> &'static str {
         self.name

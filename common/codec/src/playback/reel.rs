@@ -13,6 +13,8 @@ use crate::opus::SoundDecoder;
 const MOST_CHUNKS: usize = 1024;
 /// A chunk that starts this far back is over, and not worth decoding.
 const LONGEST_CHUNK: Duration = Duration::from_millis(250);
+/// More than one lost packet.
+const STALL: Duration = Duration::from_millis(25);
 /// After this many guesses of 10 ms, silence is the better one.
 const MOST_GUESSES: u32 = 6;
 /// A step in the wave would click, so it is spread out: this much of it is left after each sample.
@@ -42,6 +44,8 @@ pub(super) struct Reel {
     ready: VecDeque<[i16; CHANNELS]>,
     guess: VecDeque<[i16; CHANNELS]>,
     guesses: u32,
+    /// Samples that have been asked for since the last chunk ran out.
+    starved: i64,
     /// Where the last sample came from; `None` if the next does not follow it.
     origin: Option<Origin>,
     last: Sample,
@@ -53,7 +57,13 @@ impl Reel {
         self.position
     }
 
+    /// Whether nothing at all has come for a while, as opposed to a packet being lost.
+    pub fn is_stalled(&self) -> bool {
+        self.starved > samples(STALL)
+    }
+
     pub fn push(&mut self, start: SoundTime, chunk: Chunk) {
+        self.starved = 0;
         if self.chunks.len() == MOST_CHUNKS {
             self.chunks.pop_front();
         }
@@ -74,7 +84,10 @@ impl Reel {
         if let Some(sample) = self.ready.pop_front() {
             return Ok(self.joined(Origin::Chunk, sample));
         }
-        if let Some(decoder) = self.decoder.as_mut().filter(|_| self.guess.is_empty() && self.guesses < MOST_GUESSES) {
+        self.starved += i64::from(self.chunks.is_empty());
+        if let Some(decoder) =
+            self.decoder.as_mut().filter(|_| self.guess.is_empty() && self.guesses < MOST_GUESSES)
+        {
             self.guesses += 1;
             self.guess.extend(decoder.conceal().unwrap_or_default().as_chunks().0);
         }
@@ -91,7 +104,8 @@ impl Reel {
 
     fn load(&mut self) -> Result<()> {
         while self.ready.is_empty()
-            && let Some((start, chunk)) = self.chunks.pop_front_if(|(start, _)| self.position.samples_after(*start) >= 0)
+            && let Some((start, chunk)) =
+                self.chunks.pop_front_if(|(start, _)| self.position.samples_after(*start) >= 0)
         {
             let passed = self.position.samples_after(start);
             let decoded = match chunk {

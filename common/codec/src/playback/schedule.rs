@@ -11,8 +11,10 @@ use farshot_protocol::time::Time;
 
 /// The picture's delay is the median of this many frames, so that two late ones do not move the sound.
 const FRAMES: usize = 5;
-/// Sound waits for the latest of this many chunks: two seconds of them at 60 fps.
+/// How long sound waits is judged from this many chunks: two seconds of them at 60 fps.
 const ARRIVALS: usize = 120;
+/// The end of a stall's backlog brings this many that are only a little late. They are not waited for.
+const STRAGGLERS: usize = 3;
 /// A chunk must be there a block before its turn, and a little more.
 const MARGIN: Duration = Duration::from_millis(7);
 /// Sound goes to the device at most this long after its picture. What comes later is concealed.
@@ -60,6 +62,11 @@ impl Schedule {
         }
     }
 
+    /// After a stall the policy may catch up or stay behind, so sound waits for a new frame to show which.
+    pub fn stalled(&mut self) {
+        self.picture_delays.clear();
+    }
+
     /// `None` while sound must wait for the picture. `latency` is the device's.
     pub fn wanted(&self, now: Time, latency: Duration) -> Option<SoundTime> {
         let showing = self.showing.filter(|showing| now.since(showing.presented) < LONGEST_FREEZE)?;
@@ -68,8 +75,13 @@ impl Schedule {
         delays.sort_by_key(|delay| delay.samples_after(newest));
         let picture = delays[delays.len() / 2];
 
-        let latest = self.arrival_delays.iter().map(|delay| delay.samples_after(picture)).max()?;
-        let wait = (latest + samples(MARGIN)).clamp(-samples(latency), samples(LONGEST_WAIT));
+        let waits = self.arrival_delays.iter().map(|delay| delay.samples_after(picture) + samples(MARGIN));
+        let mut waits: Vec<i64> = waits.filter(|wait| *wait <= samples(LONGEST_WAIT)).collect();
+        waits.sort_unstable();
+        let wait = waits
+            .iter()
+            .nth_back(STRAGGLERS)
+            .map_or(samples(LONGEST_WAIT), |&wait| wait.max(-samples(latency)));
         let wanted = SoundTime::from(now).shifted(-i64::from(picture.0) - wait);
         let is_early = |next: Time| wanted.samples_after((next + latency + LEAD).into()) > 0;
         (!showing.waiting.is_some_and(is_early)).then_some(wanted)

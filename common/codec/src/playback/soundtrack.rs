@@ -1,4 +1,4 @@
-//! Keeps the reel where the schedule wants it: by a sample a block for drift, and by a cut or a pause for more.
+//! Keeps the reel where the schedule wants it: by stretching for drift, and by a cut or a pause for more.
 
 use std::time::Duration;
 
@@ -9,8 +9,10 @@ use farshot_protocol::time::Time;
 use super::reel::{Chunk, Reel, Sample};
 use super::schedule::{Schedule, Showing};
 
-/// Samples handed to the device at a time: 5 ms. One more or fewer changes the pitch by 7 cents.
+/// Samples handed to the device at a time: 5 ms.
 pub(super) const BLOCK: usize = 240;
+/// Samples more or fewer that a block may be made from. Each changes the pitch by 7 cents.
+const LARGEST_SLIP: i64 = 3;
 /// A device asks for blocks in bursts, so the error is averaged over about this many.
 const SMOOTHING_BLOCKS: i64 = 8;
 /// A smaller mean error is left alone.
@@ -51,10 +53,13 @@ impl Soundtrack {
 
     /// The samples that will be heard from `latency` after `now`.
     pub fn block(&mut self, now: Time, latency: Duration) -> Result<[[i16; CHANNELS]; BLOCK]> {
+        if self.reel.is_stalled() {
+            self.schedule.stalled();
+        }
         self.mean_error = self.schedule.wanted(now, latency).and_then(|wanted| self.steer(wanted));
         let read: Vec<Sample> = match self.mean_error {
             Some(error) => {
-                let slip = if error.abs() > samples(TOLERANCE) { error.signum() } else { 0 };
+                let slip = (error / samples(TOLERANCE)).clamp(-LARGEST_SLIP, LARGEST_SLIP);
                 (0..BLOCK as i64 + slip).map(|_| self.reel.next()).collect::<Result<_>>()?
             }
             None => (0..BLOCK).map(|_| self.reel.silence()).collect(),
@@ -64,7 +69,9 @@ impl Soundtrack {
             let at = (index * (read.len() - 1)) as f32 / (BLOCK - 1) as f32;
             let (earlier, later) = (read[at as usize], read[at.ceil() as usize]);
             let gain = from + (to - from) * index as f32 / BLOCK as f32;
-            std::array::from_fn(|ear| (gain * (earlier[ear] + (later[ear] - earlier[ear]) * at.fract())) as i16)
+            std::array::from_fn(|ear| {
+                (gain * (earlier[ear] + (later[ear] - earlier[ear]) * at.fract())) as i16
+            })
         }))
     }
 
@@ -72,7 +79,9 @@ impl Soundtrack {
     fn steer(&mut self, wanted: SoundTime) -> Option<i64> {
         let error = wanted.samples_after(self.reel.position());
         let mean = self.mean_error.map(|mean| mean + (error - mean) / SMOOTHING_BLOCKS);
-        if mean.is_some_and(|mean| mean.abs() < samples(LARGEST_MEAN_ERROR)) && error.abs() < samples(LARGEST_ERROR) {
+        if mean.is_some_and(|mean| mean.abs() < samples(LARGEST_MEAN_ERROR))
+            && error.abs() < samples(LARGEST_ERROR)
+        {
             return mean;
         }
         if std::mem::replace(&mut self.has_played, true) && (-samples(LONGEST_PAUSE)..0).contains(&error) {

@@ -41,7 +41,11 @@ impl Speaker {
             .map_err(|_| anyhow!("GStreamer has no {ELEMENT}. Install gstreamer1.0-plugins-good."))?;
         let speaker = Self { bin: gst::Pipeline::new(), input: live_pad() };
         speaker.bin.add(&sink)?;
-        speaker.bin.bus().context("the pipeline has no bus")?.set_sync_handler(|_, _| gst::BusSyncReply::Drop);
+        speaker
+            .bin
+            .bus()
+            .context("the pipeline has no bus")?
+            .set_sync_handler(|_, _| gst::BusSyncReply::Drop);
         speaker.input.link(&sink.static_pad("sink").context("the audio sink has no input")?)?;
         let started = speaker.bin.set_state(gst::State::Playing);
         started.map_err(|_| anyhow!("No audio device answers. On Linux, start PipeWire or PulseAudio."))?;
