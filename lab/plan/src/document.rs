@@ -55,7 +55,7 @@ pub(crate) struct Table<'a> {
 
 impl Document {
     pub fn new(text: &str, path: &Path) -> Self {
-        Self { path: path.into(), text: text.replace("\r\n", "\n").into() }
+        Self { path: path.into(), text: text.replace("\r\n", "\n").replace('\r', "\n").into() }
     }
 
     pub fn read(path: &Path) -> Result<Self> {
@@ -91,6 +91,7 @@ impl Document {
             let offset = error.span().map_or(0, |span| span.start);
             let advice = match self.line_at(offset).1 {
                 line if line.contains(['“', '”', '‘', '’']) => ". Use straight quotes",
+                line if line.contains('\u{a0}') => ". The line has a no-break space. Type a plain one",
                 line if line.contains('\\') => ". Put a Windows path in single quotes, or write it with /",
                 _ => "",
             };

@@ -215,7 +215,7 @@ impl Plan {
         if rehearsal.bots {
             self.seats.iter_mut().for_each(|seat| seat.player = Player::Bot);
             self.questions.clear();
-            self.sessions = 1;
+            self.sessions = self.groups.len();
         }
         if let Some(longest) = rehearsal.round_time {
             let text = format!("{}s", longest.as_secs_f64());

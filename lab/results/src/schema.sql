@@ -140,7 +140,7 @@ CREATE TABLE seats (
     score INTEGER, -- Points in rampage, kills in deathmatch
     damage_dealt INTEGER, -- Health taken from others
     damage_taken INTEGER, -- Health lost
-    around_corner INTEGER, -- Hits on a target that had already reached cover
+    around_corner INTEGER, -- Hits on a target that was by then out of the shooter's sight
     past_threshold INTEGER, -- Shots that asked for more rewind than rollbackThreshold
     direct INTEGER, -- Shots decided by the copy that came straight from the thin client
     time_error_ms REAL, -- Mean of judged minus shown world time
@@ -195,7 +195,7 @@ CREATE TABLE streams (
     decoder TEXT, -- The decoder that ran
     resolution TEXT, -- The visible size of the picture
     asked_fps REAL, -- The fps variable
-    rendered_fps REAL, -- Frames that the cloud host made per second
+    rendered_fps REAL, -- Frames that the cloud host made per second, with those that congestion made it skip
     asked_kbit REAL, -- The bitrate variable, in kbit/s
     video_kbit REAL, -- Video sent, in kbit/s
     total_kbit REAL, -- Everything sent, with headers and repair, in kbit/s
@@ -233,7 +233,7 @@ CREATE TABLE shots (
     miss_distance_m REAL, -- How far it passed from that target
     damage INTEGER, -- Health that it took
     killed BOOLEAN, -- Whether it killed
-    around_corner BOOLEAN, -- Whether it hit a target that had already reached cover
+    around_corner BOOLEAN, -- Whether it hit a target that was by then out of the shooter's sight
     hit_off BOOLEAN, -- The verdict under cloudRtt off. Empty if the copy that this needs never came
     hit_basic BOOLEAN, -- The verdict under cloudRtt basic
     hit_direct BOOLEAN, -- The verdict under cloudRtt direct

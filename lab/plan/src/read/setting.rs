@@ -59,6 +59,9 @@ impl Setting {
             Self::Variable(variable) if variable.name == "rounds" => {
                 Err("A plan has a round for each condition, so it takes no `rounds`. Use `repeats`".into())
             }
+            Self::Variable(variable) if variable.name == "recordPoses" => {
+                Err("An experiment sets `recordPoses` itself. Leave it out".into())
+            }
             Self::Variable(variable) => match like(variable.name, variable.name, value)? {
                 blank if blank.is_empty() => Err(format!("`{}` needs a value", variable.name)),
                 link if variable.syntax == "LINK" && link != variable.default => {
