@@ -79,7 +79,10 @@ impl Plan {
         }
         lines.extend(imbalances.iter().map(|imbalance| format!("  Imbalance: {imbalance}")));
         if self.people() == 0 && !imbalances.is_empty() {
-            lines.push("  Bots neither learn nor tire, so their order matters only if the machines' load drifts".into());
+            lines.push(
+                "  Bots neither learn nor tire, so their order matters only if the machines' load drifts"
+                    .into(),
+            );
         }
         if self.order == Order::Latin && !imbalances.is_empty() {
             let whole = self.rows_for_balance() * per_row;
