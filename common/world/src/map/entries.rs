@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, vec3};
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
 use super::file::{Fault, require};
 use super::room::{POST_WIDTH, shell};
+use super::ways::{self, Reach};
 use super::{Block, DOORWAY_WIDTH, Doorway, Map, Material, RobotSpawn, Room, Rooms, Spawn, WALL_THICKNESS};
 use crate::pose::{BODY_HEIGHT, BODY_RADIUS, RobotKind};
 
@@ -31,7 +33,7 @@ const APPROACH: f32 = 1.5;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MapEntry {
-    half_size: Spanned<Vec2>,
+    half_size: Spanned<Numbers<2>>,
     spawns: Spanned<Vec<Spanned<SpawnEntry>>>,
     blocks: Vec<Spanned<BlockEntry>>,
     #[serde(default)]
@@ -48,8 +50,8 @@ pub struct RoomsEntry {
 #[serde(deny_unknown_fields)]
 struct RoomEntry {
     name: Spanned<String>,
-    half_size: Spanned<Vec2>,
-    doorways: Spanned<Vec<Spanned<Vec2>>>,
+    half_size: Spanned<Numbers<2>>,
+    doorways: Spanned<Vec<Spanned<Numbers<2>>>>,
     start: Spanned<SpawnEntry>,
     #[serde(default)]
     robots: Vec<Spanned<RobotEntry>>,
@@ -60,7 +62,7 @@ struct RoomEntry {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct SpawnEntry {
-    feet: Vec3,
+    feet: Numbers<3>,
     #[serde(default)]
     yaw_degrees: f32,
 }
@@ -69,7 +71,7 @@ struct SpawnEntry {
 #[serde(deny_unknown_fields)]
 struct RobotEntry {
     kind: RobotKind,
-    feet: Vec3,
+    feet: Numbers<3>,
     #[serde(default)]
     yaw_degrees: f32,
 }
@@ -77,11 +79,32 @@ struct RobotEntry {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct BlockEntry {
-    min: Vec3,
-    max: Vec3,
+    min: Numbers<3>,
+    max: Numbers<3>,
     material: Material,
     #[serde(default)]
     twin: bool,
+}
+
+/// A list of exactly `N` numbers. An array would drop the rest of a longer one, such as a decimal comma makes.
+#[derive(Clone, Copy)]
+struct Numbers<const N: usize>([f32; N]);
+
+impl<'de, const N: usize> Deserialize<'de> for Numbers<N> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::deserialize(deserializer)?.try_into().map(Self).map_err(|found: Vec<f32>| {
+            D::Error::custom(format!(
+                "expected {N} numbers, not {}. Write decimals with a point",
+                found.len()
+            ))
+        })
+    }
+}
+
+impl Numbers<2> {
+    fn vector(self) -> Vec2 {
+        self.0.into()
+    }
 }
 
 impl MapEntry {
@@ -92,6 +115,14 @@ impl MapEntry {
         count(&self.spawns, 1, MOST_SPAWNS, "spawns")?;
         let spawns = self.spawns.get_ref().iter().map(|entry| spawn(entry, half_size, &blocks));
         let spawns = spawns.collect::<Result<_, _>>()?;
+        let hole = ways::hole(half_size, &blocks).map(|at| format!("no floor at {at}: blocks must cover"));
+        let breach = || {
+            ways::breach(half_size, &blocks)
+                .map(|at| format!("no wall at {at}: blocks 1.5 m high or more must enclose"))
+        };
+        if let Some(leak) = hole.or_else(breach) {
+            return Err(Fault::new(self.half_size.span(), format!("there is {leak} all of half_size")));
+        }
         Ok(Map { blocks, spawns, half_size, scenery, rooms: None })
     }
 }
@@ -114,7 +145,18 @@ impl RoomEntry {
             doorways.push(doorway(entry, half_size, &doorways, &cover)?);
         }
         let blocks = [shell(half_size, &doorways), cover].concat();
+        let inside = |doorway: &Doorway| doorway.centre - doorway.outward * APPROACH;
+        let reach = Reach::new(half_size, &blocks, inside(&doorways[0]));
+        let reached = |feet: Vec3, span, what: &str| {
+            require(reach.includes(feet), span, || {
+                format!("{what} cannot be reached on foot from the room's first doorway")
+            })
+        };
+        for (doorway, entry) in doorways.iter().zip(self.doorways.get_ref()) {
+            reached(inside(doorway), entry.span(), &format!("the doorway at {}", entry.get_ref().vector()))?;
+        }
         let start = spawn(&self.start, half_size, &blocks)?;
+        reached(start.feet, self.start.span(), "the start")?;
         let mut robots = Vec::new();
         for entry in &self.robots {
             require(robots.len() < MOST_ROBOTS, entry.span(), || {
@@ -123,6 +165,7 @@ impl RoomEntry {
             let RobotEntry { kind, feet, yaw_degrees } = *entry.get_ref();
             let entry = Spanned::new(entry.span(), SpawnEntry { feet, yaw_degrees });
             let Spawn { feet, yaw } = spawn(&entry, half_size, &blocks)?;
+            reached(feet, entry.span(), "the robot")?;
             robots.push(RobotSpawn { kind, feet, yaw });
         }
         Ok(Room { name: self.name.into_inner(), half_size, blocks, doorways, robots, start })
@@ -136,8 +179,8 @@ fn count<T>(list: &Spanned<Vec<T>>, least: usize, most: usize, what: &str) -> Re
     })
 }
 
-fn half_size(entry: &Spanned<Vec2>, [least, most]: [f32; 2]) -> Result<Vec2, Fault> {
-    let size = *entry.get_ref();
+fn half_size(entry: &Spanned<Numbers<2>>, [least, most]: [f32; 2]) -> Result<Vec2, Fault> {
+    let size = entry.get_ref().vector();
     let fits = size.to_array().iter().all(|side| (least..=most).contains(side));
     require(fits, entry.span(), || {
         format!("half_size is {size}, and each side must be from {least} to {most} m")
@@ -149,6 +192,7 @@ fn blocks(entries: &[Spanned<BlockEntry>], most: usize, reach: Vec3) -> Result<V
     let mut blocks = Vec::new();
     for entry in entries {
         let BlockEntry { min, max, material, twin } = *entry.get_ref();
+        let (min, max) = (Vec3::from(min.0), Vec3::from(max.0));
         require(min.is_finite() && max.is_finite(), entry.span(), || {
             "a block's corners must be finite numbers".into()
         })?;
@@ -169,7 +213,7 @@ fn blocks(entries: &[Spanned<BlockEntry>], most: usize, reach: Vec3) -> Result<V
 }
 
 fn spawn(entry: &Spanned<SpawnEntry>, half_size: Vec2, blocks: &[Block]) -> Result<Spawn, Fault> {
-    let SpawnEntry { feet, yaw_degrees } = *entry.get_ref();
+    let (feet, yaw_degrees) = (Vec3::from(entry.get_ref().feet.0), entry.get_ref().yaw_degrees);
     require(feet.is_finite() && yaw_degrees.is_finite(), entry.span(), || {
         "a spawn's numbers must be finite".into()
     })?;
@@ -188,12 +232,12 @@ fn spawn(entry: &Spanned<SpawnEntry>, half_size: Vec2, blocks: &[Block]) -> Resu
 }
 
 fn doorway(
-    entry: &Spanned<Vec2>,
+    entry: &Spanned<Numbers<2>>,
     half_size: Vec2,
     others: &[Doorway],
     cover: &[Block],
 ) -> Result<Doorway, Fault> {
-    let at = *entry.get_ref();
+    let at = entry.get_ref().vector();
     let (outward, to_corner) = match at.abs() - half_size {
         Vec2 { x: 0.0, y } => (Vec3::X * at.x.signum(), -y),
         Vec2 { x, y: 0.0 } => (Vec3::Z * at.y.signum(), -x),

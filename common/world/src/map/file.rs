@@ -32,12 +32,18 @@ pub(super) struct Fault {
     problem: String,
 }
 
+impl Fault {
+    pub fn new(span: Range<usize>, problem: String) -> Self {
+        Self { at: span.start, problem }
+    }
+}
+
 pub(super) fn require(
     holds: bool,
     span: Range<usize>,
     problem: impl FnOnce() -> String,
 ) -> Result<(), Fault> {
-    if holds { Ok(()) } else { Err(Fault { at: span.start, problem: problem() }) }
+    if holds { Ok(()) } else { Err(Fault::new(span, problem())) }
 }
 
 impl MapFile {
@@ -45,6 +51,7 @@ impl MapFile {
     pub fn parse(file_name: &str, contents: impl AsRef<[u8]>) -> Result<Self, MapError> {
         #[derive(Deserialize)]
         struct Kind {
+            #[serde(alias = "room")]
             rooms: Option<IgnoredAny>,
         }
 
