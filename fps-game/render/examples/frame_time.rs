@@ -25,11 +25,12 @@ fn main() -> anyhow::Result<()> {
         if !name.contains(&wanted) {
             return Ok(());
         }
+        let scenes: Vec<_> =
+            (0..FRAMES).map(|frame| scene(frame as f32 / FRAMES as f32 * std::f32::consts::TAU)).collect();
         let mut times = Vec::new();
-        for frame in 0..FRAMES {
-            let scene = scene(frame as f32 / FRAMES as f32 * std::f32::consts::TAU);
+        for scene in &scenes {
             let started = Instant::now();
-            renderer.render(&scene, framing)?;
+            renderer.render(scene, framing)?;
             times.push(started.elapsed());
         }
         times.sort();

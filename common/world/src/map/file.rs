@@ -98,7 +98,8 @@ fn read<T>(
     if bytes.len() > MOST_BYTES {
         return Err(whole(file_name, format!("the file is larger than {} KiB", MOST_BYTES >> 10)));
     }
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    // Text that is pasted from a page may bring no-break spaces, which look like any other.
+    let text = encoding_rs::UTF_8.decode(bytes).0.replace('\u{a0}', " ");
     parse(&text).map_err(|Fault { at, problem }| {
         let line = 1 + text.bytes().take(at).filter(|byte| *byte == b'\n').count();
         MapError { line, ..whole(file_name, problem) }

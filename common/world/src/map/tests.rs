@@ -103,9 +103,9 @@ fn files_saved_on_windows_read_the_same() {
     let text = examples()[1];
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let utf16 = |bytes: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
-    let latin1_comment = [b"# caf\xe9\n", text.as_bytes()].concat();
+    let stray_characters = [b"# caf\xe9\n", text.replace(" =", "\u{a0}=").as_bytes()].concat();
     for bytes in
-        [windows.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), latin1_comment]
+        [windows.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), stray_characters]
     {
         assert_eq!(Rooms::parse("a", bytes), Ok(Rooms::parse("a", text).unwrap()));
     }

@@ -1,15 +1,18 @@
 //! Staged scenes of both modes, for timing and for looking at.
 
+use std::iter::empty;
 use std::time::Duration;
 
 use farshot_protocol::picture::Aim;
 use farshot_protocol::variables::Perspective;
-use farshot_world::map::{PlacedRoom, Rooms};
+use farshot_world::map::{Block, Map, PlacedRoom, Rooms};
+use farshot_world::perspective;
 use farshot_world::pose::{EYE_HEIGHT, Figure, Pose, RobotKind};
 use farshot_world::scene::{
     ActivePowerUp, Actor, Camera, HeldWeapon, Hud, Impact, Kill, Pickup, PowerUp, Projectile, RampageHud,
     Scene, Shot, Wreck,
 };
+use farshot_world::terrain::Terrain;
 use glam::{Vec3, vec3};
 
 pub const PERSPECTIVES: [Perspective; 3] =
@@ -39,7 +42,7 @@ pub fn deathmatch(perspective: Perspective, yaw: f32) -> Scene {
             kill_feed: vec![kill("Bot", "Player"), kill("Player", "Bot")],
             ..Hud::default()
         },
-        ..seen_by(own, perspective)
+        ..seen_by(own, perspective, Map::arena().blocks.into_iter())
     }
 }
 
@@ -87,8 +90,8 @@ pub fn rampage(rooms: &Rooms, perspective: Perspective, yaw: f32) -> Scene {
             }),
             ..Hud::default()
         },
-        rooms,
-        ..seen_by(own, perspective)
+        rooms: rooms.clone(),
+        ..seen_by(own, perspective, rooms[0].blocks())
     }
 }
 
@@ -124,15 +127,12 @@ fn running(figure: Figure, feet: Vec3, yaw: f32, stride: f32) -> Pose {
     Pose { figure, feet, aim: Aim { yaw, pitch: 0.0 }, stride, pace: 1.0 }
 }
 
-fn seen_by(own: Pose, perspective: Perspective) -> Scene {
-    let (offset, aim) = match perspective {
-        Perspective::FirstPerson => (Vec3::Y * EYE_HEIGHT, own.aim),
-        Perspective::ThirdPerson => (own.aim.rotation() * vec3(0.7, 2.0, 3.0), own.aim),
-        Perspective::Overhead => (vec3(0.0, 16.0, 6.0), Aim { yaw: 0.0, pitch: -1.2 }),
-    };
+fn seen_by(own: Pose, perspective: Perspective, blocks: impl Iterator<Item = Block>) -> Scene {
+    let (terrain, eye) = (Terrain::of(blocks), own.feet + Vec3::Y * EYE_HEIGHT);
+    let (eye, aim) = perspective::camera(perspective, &terrain, empty(), eye, own.aim);
     Scene {
         own: (perspective != Perspective::FirstPerson).then(|| Actor::new(own, 0)),
         weapon: Some(HeldWeapon { since_fired: None, reloading: None, stride: own.stride, pace: 1.0 }),
-        ..Scene::new(Camera { eye: own.feet + offset, aim, field_of_view: 90_f32.to_radians(), perspective })
+        ..Scene::new(Camera { eye, aim, field_of_view: 90_f32.to_radians(), perspective })
     }
 }

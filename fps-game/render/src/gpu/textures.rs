@@ -2,6 +2,7 @@
 
 use farshot_protocol::variables::TextureQuality;
 use glam::UVec2;
+use strum::VariantArray;
 use wgpu::util::{DeviceExt, TextureDataOrder};
 
 use crate::level::{Images, TILE_MIPS, TILE_SIDE, Tile};
@@ -28,8 +29,10 @@ impl Textures {
             )
         };
         let rgba = wgpu::TextureFormat::Rgba8Unorm;
-        let tiles =
-            filled(describe(rgba, UVec2::splat(TILE_SIDE), Tile::ALL.len() as u32, TILE_MIPS), &images.tiles);
+        let tiles = filled(
+            describe(rgba, UVec2::splat(TILE_SIDE), Tile::VARIANTS.len() as u32, TILE_MIPS),
+            &images.tiles,
+        );
         let light = filled(describe(rgba, images.light.size(), 1, 1), &images.light.texels);
         let glyphs = device.create_texture(&describe(
             wgpu::TextureFormat::R8Unorm,

@@ -57,7 +57,7 @@ pub struct BakedRoom {
 
 /// What the device needs in order to draw a level.
 pub struct Images {
-    /// Each tile with its smaller copies, in the order of [`Tile::ALL`].
+    /// Each tile with its smaller copies, in the order of [`Tile`].
     pub tiles: Vec<[u8; 4]>,
     pub light: LightMap,
 }

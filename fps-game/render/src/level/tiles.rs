@@ -2,6 +2,7 @@
 
 use fontdue::Font;
 use glam::Vec2;
+use strum::VariantArray;
 
 use super::canvas::{Canvas, Noise, Paint, WHOLE};
 
@@ -18,7 +19,7 @@ const TINTED: Paint = [222, 222, 222, 255];
 pub const PILLAR_WIDTH: usize = 64;
 pub const SIGN_HEIGHT: usize = 86;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, VariantArray)]
 pub enum Tile {
     Wall,
     Gate,
@@ -44,20 +45,9 @@ pub enum Tile {
     Damage,
 }
 
-impl Tile {
-    /// In the order of their numbers.
-    pub const ALL: [Self; 21] = {
-        use Tile::*;
-        [
-            Wall, Gate, Sign, Pillar, Bunker, Container, Crate, Barrier, Kerb, Tower, Cap, Armour, Visor,
-            Chest, Vents, Frame, Plating, Grille, Glow, Speed, Damage,
-        ]
-    };
-}
-
 pub fn paint_all(font: &Font, stains: &Noise) -> Vec<Paint> {
     let mut texels = Vec::new();
-    for tile in Tile::ALL {
+    for tile in Tile::VARIANTS {
         let (mut canvas, wear) = match tile {
             Tile::Wall => (wall(), 7.0),
             Tile::Gate => (gate(), 8.0),

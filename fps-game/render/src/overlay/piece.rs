@@ -7,6 +7,7 @@ use farshot_protocol::picture::Size;
 use farshot_protocol::variables::Perspective;
 use farshot_world::scene::Scene;
 use glam::{UVec2, Vec2, uvec2, vec2};
+use strum::VariantArray;
 
 use super::painter::Painter;
 use super::{panels, rampage, sights, weapon};
@@ -18,7 +19,8 @@ const PATCH_SIDE: u32 = 64;
 /// From the crosshair to the damage arrow.
 const ARROW_ORBIT: f32 = 64.0;
 
-#[derive(Clone, Copy)]
+/// From back to front.
+#[derive(Clone, Copy, VariantArray)]
 pub enum Piece {
     GlowLeft,
     GlowRight,
@@ -52,28 +54,7 @@ pub struct Spot {
 }
 
 impl Piece {
-    /// From back to front, which is also the order of their numbers.
-    pub const ALL: [Self; 16] = {
-        use Piece::*;
-        [
-            GlowLeft,
-            GlowRight,
-            Weapon,
-            CrosshairAcross,
-            CrosshairUpright,
-            Marker,
-            DamageArrow,
-            Score,
-            Health,
-            Ammunition,
-            PointsChange,
-            KillFeed,
-            Banner,
-            Rewind,
-            Scoreboard,
-            LatencyPatch,
-        ]
-    };
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
     /// The piece whose cell in the strip this one uses. Two that share a cell are never shown together.
     pub fn host(self) -> Self {

@@ -39,8 +39,8 @@ pub fn power_ups(painter: &mut Painter, rampage: &RampageHud) {
     for (row, active) in rampage.power_ups.iter().enumerate() {
         let (middle, colour) = (height * (row as f32 + 0.5), power_up_colour(active.kind));
         let name = match active.kind {
-            PowerUp::Speed => "Speed",
-            PowerUp::Damage => "Damage",
+            PowerUp::Speed => "SPEED",
+            PowerUp::Damage => "DAMAGE",
         };
         painter.text(name, vec2(5.0, middle + 3.5), LEFT, 10.0, colour);
         bar(
