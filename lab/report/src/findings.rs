@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::{Analysis, Cells, Comparison, Family, Outcome, PREDICTORS, SLOPE_STEP, Trend};
-use crate::statistics::{Estimate, Interval};
-use crate::study::{Measure, Rounds, Study, Topic, UnitKind};
+use crate::analysis::{
+    Analysis, Cells, Comparison, Family, MOST_LEVELS_IN_PAIRS, Outcome, PREDICTORS, SLOPE_STEP, Trend,
+};
+use crate::statistics::{Estimate, Interval, average};
+use crate::study::{Factor, FactorKind, Measure, Rounds, Study, Topic, UnitKind};
 use crate::words::{count, list, p_clause};
 
 /// A measure's name, and what was found of it.
@@ -90,7 +92,13 @@ fn sentences(study: &Study, outcome: &Outcome) -> Vec<String> {
     if outcome.families.is_empty() && measure.topic != Topic::Stream {
         sentences.extend(level(study, measure));
     }
-    for overall in outcome.families.iter().filter(|family| family.within.is_none()) {
+    let is_remedy = |family: &Family| study.factors[family.factor].kind == FactorKind::Remedy;
+    let mut overalls: Vec<_> = outcome.families.iter().filter(|family| family.within.is_none()).collect();
+    overalls.sort_by_key(|family| !is_remedy(family));
+    for overall in overalls {
+        if is_remedy(overall) {
+            sentences.extend(ranking(study, measure, overall.factor));
+        }
         let apart = outcome
             .families
             .iter()
@@ -106,6 +114,7 @@ fn sentences(study: &Study, outcome: &Outcome) -> Vec<String> {
     }
     for trend in &outcome.trends {
         sentences.extend([false, true].into_iter().filter_map(|rose| slope(study, measure, trend, rose)));
+        sentences.extend(repeated_slopes(study, measure, trend));
         if trend.lines.iter().all(|line| line.holm.is_some() && line.finding().is_none()) {
             undetected.push(format!("no trend with {}", PREDICTORS[trend.predictor].name));
         }
@@ -127,6 +136,28 @@ fn level(study: &Study, measure: &Measure) -> Option<String> {
         measure.amount(mean.value),
         interval.unwrap_or_default()
     ))
+}
+
+/// Each level's mean, if there are enough to list and every condition has data to keep the means comparable.
+fn ranking(study: &Study, measure: &Measure, factor: usize) -> Option<String> {
+    let Factor { name, levels, .. } = &study.factors[factor];
+    let cells = Cells::new(study, measure, Rounds::Valid);
+    let is_crossed =
+        study.conditions.len() == study.factors.iter().map(|factor| factor.levels.len()).product::<usize>();
+    if !is_crossed || !(3..=MOST_LEVELS_IN_PAIRS).contains(&levels.len()) {
+        return None;
+    }
+    let mean = |(level, name)| {
+        let conditions =
+            (0..study.conditions.len()).filter(|&index| study.conditions[index].levels[factor] == level);
+        let means: Option<Vec<_>> = conditions.map(|index| Some(cells.estimate(&[index])?.value)).collect();
+        Some((name, average(means?)?))
+    };
+    let mut means: Vec<_> = levels.iter().enumerate().map(mean).collect::<Option<_>>()?;
+    means.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let listed: Vec<_> =
+        means.iter().map(|(level, mean)| format!("{level} {}", measure.amount(*mean))).collect();
+    Some(format!("Its means by {name}, over all conditions: {}.", listed.join(", ")))
 }
 
 fn largest<'a>(comparisons: impl Iterator<Item = &'a Comparison>) -> Option<&'a Comparison> {
@@ -162,9 +193,13 @@ fn difference(study: &Study, measure: &Measure, family: &Family) -> Option<Strin
     let best = largest(found.clone())?;
     let (amount, evidence) = size(measure, &best.difference, best.holm)?;
     let place = family.place(study, best);
+    let untested = match family.comparisons.iter().filter(|comparison| comparison.holm.is_none()).count() {
+        0 => String::new(),
+        untested => format!(" ({untested} could not be tested)"),
+    };
     let extent = match family.comparisons.len() {
         1 => format!("{place}:"),
-        all => format!(" in {} of {all} comparisons. The widest of those{place}:", found.count()),
+        all => format!(" in {} of {all} comparisons{untested}. The widest gap found{place}:", found.count()),
     };
     Some(format!(
         "It differed by {}{extent} {}, a gap of {amount} ({evidence}).",
@@ -231,4 +266,24 @@ fn slope(study: &Study, measure: &Measure, trend: &Trend, rose: bool) -> Option<
     lines.sort_by(|a, b| a.slope.value.abs().total_cmp(&b.slope.value.abs()));
     let (least, most) = (lines.first()?.slope.value.abs(), lines.last()?.slope.value.abs());
     Some(format!("{went} {place}, by between {} and {} {step}.", measure.number(least), measure.change(most)))
+}
+
+/// Simulated bots often repeat a slope exactly, and it would mislead to name only those that could be tested.
+fn repeated_slopes(study: &Study, measure: &Measure, trend: &Trend) -> Option<String> {
+    let slopes: Vec<_> = (trend.lines.iter())
+        .filter(|line| {
+            line.slope.interval == Interval::NoSpread
+                && measure.number(line.slope.value) != measure.number(0.0)
+        })
+        .map(|line| format!("{}{}", measure.change(line.slope.value), trend.place(study, line)))
+        .collect();
+    let (predictor, noun) = (&PREDICTORS[trend.predictor], study.unit.noun());
+    (!slopes.is_empty()).then(|| {
+        format!(
+            "For each {SLOPE_STEP} {} of {} it changed by {}, alike in every {noun} and so not tested.",
+            predictor.unit,
+            predictor.name,
+            list(&slopes),
+        )
+    })
 }

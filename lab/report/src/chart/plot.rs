@@ -90,7 +90,7 @@ impl Plot {
         let body = html! {
             (legend)
             g font-weight="bold" { @for (row, words) in heading.iter().enumerate() {
-                (text((LEFT + RIGHT) / 2.0, legend_height + 22.0 + row as f64 * LINE_HEIGHT, "middle", words))
+                (text((LEFT + RIGHT) / 2.0, legend_height + 20.0 + row as f64 * LINE_HEIGHT, "middle", words))
             } }
             @for (y, label) in vertical.ticks() {
                 (line([(LEFT, y), (RIGHT, y)], GRID, 1.0))

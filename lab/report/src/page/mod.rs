@@ -100,11 +100,7 @@ fn sections(study: &Study, analysis: &Analysis) -> Vec<Section> {
             ),
             trends.collect(),
         ),
-        section(
-            "Shots around corners",
-            "",
-            study.measures_of(Topic::Corners).flat_map(|measure| corners(study, measure)).collect(),
-        ),
+        section("Shots around corners", "", briefly(study, Topic::Corners)),
         section(
             "What each mode would have hit",
             "The server judges each streamed shot in every mode whose copy of the shot arrived. The shooter aimed under the mode in force, and might have aimed differently under another. Means are over any factor that a chart does not show.",
@@ -113,7 +109,7 @@ fn sections(study: &Study, analysis: &Analysis) -> Vec<Section> {
         section(
             "The stream",
             &format!("Means are over any factor that a chart does not show. {counts}"),
-            by_condition(Topic::Stream),
+            briefly(study, Topic::Stream),
         ),
         section(
             "Latency by stage",
@@ -135,11 +131,20 @@ fn sections(study: &Study, analysis: &Analysis) -> Vec<Section> {
     ]
 }
 
-fn corners(study: &Study, measure: &Measure) -> Vec<Markup> {
-    if study.observations(measure, Rounds::Valid).all(|(_, observation)| observation.value == 0.0) {
-        return vec![html! { p { (measure.name) ": none." } }];
-    }
-    means::by_condition(study, measure)
+/// A side measure that never varied needs a sentence and no chart.
+fn briefly(study: &Study, topic: Topic) -> Vec<Markup> {
+    let show = |measure: &Measure| {
+        let mut values = study
+            .observations(measure, Rounds::Valid)
+            .map(|(_, observation)| measure.number(observation.value));
+        match values.next().filter(|first| values.all(|value| value == *first)) {
+            Some(value) => vec![
+                html! { p { strong { (measure.label()) ":" } " " (value) " in every valid round that has it." } },
+            ],
+            None => means::by_condition(study, measure),
+        }
+    };
+    study.measures_of(topic).flat_map(show).collect()
 }
 
 fn how_it_was_run(study: &Study) -> Markup {

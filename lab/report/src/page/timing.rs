@@ -41,7 +41,7 @@ pub fn stages(study: &Study) -> Vec<Markup> {
         groups.push(("condition", bar("all", &|_| true).into_iter().collect()));
     }
     let figure = |(factor, bars): (&str, Vec<(String, Vec<f64>)>)| {
-        let title = format!("Latency by stage and {factor}");
+        let title = format!("Stages by {factor}");
         let chart =
             stacked_bars(&title, &format!("{}By {factor}", study.origin()), "mean time (ms)", &names, &bars);
         let rows = bars.iter().map(|(name, means)| {
@@ -49,7 +49,17 @@ pub fn stages(study: &Study) -> Vec<Markup> {
             [name.clone()].into_iter().chain(numbers).collect()
         });
         let table = Table::new(&[&[factor], &names[..], &["total"]].concat(), rows);
-        parts::figure(&title, "Milliseconds, averaged over the other factors.", &[chart], &table)
+        let modelled = if study.simulated {
+            " Render, encode and decode are the delay model's constants, not measurements."
+        } else {
+            ""
+        };
+        parts::figure(
+            &title,
+            &format!("Milliseconds, averaged over the other factors.{modelled}"),
+            &[chart],
+            &table,
+        )
     };
     groups.into_iter().filter(|(_, bars)| !bars.is_empty()).map(figure).collect()
 }

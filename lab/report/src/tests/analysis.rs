@@ -174,3 +174,31 @@ fn an_exclusion_that_changes_a_finding_is_named() {
     assert!(with_excluded(55.0).ends_with("changes no finding."));
     assert!(with_excluded(0.0).ends_with("changes the result of 1 test."));
 }
+
+#[test]
+fn modes_are_ranked_only_once_every_condition_has_data() {
+    let mut study =
+        study(&[("mode", Remedy, &["off", "basic", "frame"]), ("latency", Network, &["0", "200"])]);
+    for (condition, value) in [80.0, 20.0, 70.0, 10.0, 100.0].into_iter().enumerate() {
+        study.play(condition, 0, value);
+    }
+    assert!(!study.said().contains("Its means"));
+    study.play(5, 0, 80.0);
+    assert!(
+        study
+            .said()
+            .starts_with("Its means by mode, over all conditions: frame 90.0%, off 50.0%, basic 40.0%.")
+    );
+}
+
+#[test]
+fn a_slope_that_every_unit_repeats_exactly_is_stated_without_a_test() {
+    let mut study = study(&[("latency", Network, &["0", "200"])]);
+    for unit in 0..3 {
+        study.play(0, unit, 90.0).predictors = Some([0.0, 0.0]);
+        study.play(1, unit, 30.0).predictors = Some([200.0, 0.0]);
+    }
+    assert!(
+        study.said().ends_with("by −30.0 percentage points, alike in every participant and so not tested.")
+    );
+}
