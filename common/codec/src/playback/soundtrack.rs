@@ -17,8 +17,10 @@ const LARGEST_SLIP: i64 = 3;
 const SMOOTHING_BLOCKS: i64 = 8;
 /// A smaller mean error is left alone.
 const TOLERANCE: Duration = Duration::from_micros(1500);
-/// A larger mean error, or a larger single one, is removed at once.
-const LARGEST_MEAN_ERROR: Duration = Duration::from_millis(12);
+/// A larger mean error, or a larger single one, is removed at once. Lag is given less room, since sound may
+/// be waiting for its packets already.
+const LARGEST_LAG: Duration = Duration::from_millis(6);
+const LARGEST_LEAD: Duration = Duration::from_millis(12);
 const LARGEST_ERROR: Duration = Duration::from_millis(45);
 /// Longer than any playout buffer. A reel further ahead than this is on another clock, and goes back.
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
@@ -79,7 +81,7 @@ impl Soundtrack {
     fn steer(&mut self, wanted: SoundTime) -> Option<i64> {
         let error = wanted.samples_after(self.reel.position());
         let mean = self.mean_error.map(|mean| mean + (error - mean) / SMOOTHING_BLOCKS);
-        if mean.is_some_and(|mean| mean.abs() < samples(LARGEST_MEAN_ERROR))
+        if mean.is_some_and(|mean| (-samples(LARGEST_LEAD)..samples(LARGEST_LAG)).contains(&mean))
             && error.abs() < samples(LARGEST_ERROR)
         {
             return mean;
