@@ -70,8 +70,10 @@ impl Standings<'_> {
             let (kills, deaths, shots, hits) = (score.kills, score.deaths, score.shots, score.hits);
             Some(ScoreRow { name: name.clone(), own: *slot == self.own.slot, kills, deaths, shots, hits })
         };
-        let mut rows: Vec<_> = self.names.iter().filter_map(row).collect();
-        rows.sort_by_key(|row| (Reverse(row.kills), row.deaths));
-        rows
+        let mut names: Vec<_> = self.names.iter().collect();
+        names.sort_by_key(|(slot, _)| {
+            self.snapshot.actor(*slot).map(|actor| (Reverse(actor.score.points), actor.score.deaths))
+        });
+        names.into_iter().filter_map(row).collect()
     }
 }

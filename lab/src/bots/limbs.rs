@@ -1,5 +1,6 @@
 //! How a bot walks a route and turns to a mark, through any of the cameras.
 
+use std::f32::consts::FRAC_PI_2;
 use std::time::Duration;
 
 use farshot_protocol::input::{Button, Turn};
@@ -23,6 +24,9 @@ const STEER_AHEAD: usize = 2;
 const LOOK_AHEAD: usize = 5;
 /// Metres from the last waypoint at which it has arrived.
 const ARRIVED: f32 = 0.4;
+/// It is caught if it has not gone this many metres in this time.
+const HEADWAY: f32 = 0.7;
+const SNAGGED: Duration = Duration::from_millis(500);
 
 /// The bot's own body, as a picture shows it.
 #[derive(Clone, Copy)]
@@ -55,6 +59,8 @@ pub(super) struct Limbs {
     /// Without a route: to the right if positive, and to the left if negative.
     pub strafe: f32,
     last_turn: Option<Time>,
+    /// Where it was when it last made headway, and when.
+    headway: (Vec3, Time),
 }
 
 impl Limbs {
@@ -66,9 +72,11 @@ impl Limbs {
         if let Some((index, distance)) = next.min_by(|first, second| first.1.total_cmp(&second.1)) {
             self.route.truncate(if index == 0 && distance < ARRIVED { 0 } else { index + 1 });
         }
+        let detour = self.detour(stance);
         let ahead = |waypoints: usize| self.route.iter().rev().take(waypoints + 1).next_back().map(towards);
         let wish =
             ahead(STEER_AHEAD).map_or(stance.aim.rotation() * Vec3::X * self.strafe, Vec3::normalize_or_zero);
+        let wish = Quat::from_rotation_y(detour) * wish;
         let keys_yaw = if stance.perspective == Perspective::Overhead { 0.0 } else { stance.aim.yaw };
         let wish = Quat::from_rotation_y(-keys_yaw) * wish;
         // Keys give eight directions, so each is held within 67.5° of the wish.
@@ -76,6 +84,18 @@ impl Limbs {
         self.hand.steer(Button::Forward, Button::Back, key(-wish.z));
         self.hand.steer(Button::Right, Button::Left, key(wish.x));
         ahead(LOOK_AHEAD).map(Aim::along)
+    }
+
+    /// Radians off its route at which to walk. Caught on a corner, it tries one side and then the other.
+    fn detour(&mut self, Stance { feel, eye, .. }: &Stance) -> f32 {
+        if self.route.is_empty() || self.headway.0.distance(*eye) > HEADWAY {
+            self.headway = (*eye, feel.now);
+        }
+        match feel.now.since(self.headway.1).div_duration_f32(SNAGGED + feel.round_trip) as u32 {
+            0 => 0.0,
+            tries if tries % 2 == 1 => FRAC_PI_2,
+            _ => -FRAC_PI_2,
+        }
     }
 
     /// Turns part of the way to `mark`. Returns the radians that there were to go.

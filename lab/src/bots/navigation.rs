@@ -56,7 +56,8 @@ impl Floor {
         while let Some(here) = frontier.pop_front() {
             if self.open[here] && wanted(self.spot(here)) {
                 let back = |index: &usize| came_from[*index].filter(|previous| *previous != start);
-                return std::iter::successors(Some(here), back).map(|index| self.spot(index)).collect();
+                let cells = std::iter::successors(Some(here), back).filter(|index| self.open[*index]);
+                return cells.map(|index| self.spot(index)).collect();
             }
             for next in NEIGHBOURS.iter().filter_map(|step| self.index(self.cell(here) + step)) {
                 // A body on a crate or against a wall starts outside the open floor, and crosses what it must.

@@ -63,6 +63,8 @@ pub struct Seat {
     pub(super) slot: Slot,
     clock: Clock,
     pub game: Game,
+    /// What the server has sent the game, without the headers of QUIC, UDP and IP.
+    pub snapshot_bytes: usize,
     frames: Metronome,
     to_server: Wire,
     controller: Controller,
@@ -97,6 +99,7 @@ impl Seat {
             slot: welcome.slot,
             clock,
             game: Game::new(welcome, streamed, Settings::default())?,
+            snapshot_bytes: 0,
             frames: Metronome::new(clock.read(now + phase), variables.fps),
             to_server,
             controller,
@@ -168,7 +171,10 @@ impl Seat {
             (Leg::Direct, Controller::Streamed(stream)) => {
                 stream.to_server.post(now, Direction::Down, datagram)
             }
-            _ => self.to_server.post(now, Direction::Down, datagram),
+            _ => {
+                self.snapshot_bytes += datagram.len();
+                self.to_server.post(now, Direction::Down, datagram);
+            }
         }
     }
 

@@ -64,13 +64,16 @@ fn from_overhead_the_keys_move_along_the_screen_whichever_way_the_player_faces()
 }
 
 #[test]
-fn bots_fight_through_every_camera_and_no_shot_is_refused_for_its_eye() {
+fn bots_fight_through_every_camera_on_under_40_kbit_and_no_shot_is_refused_for_its_eye() {
     for perspective in PERSPECTIVES {
         let mut simulation =
             Solo::new(&format!("{FAR}; perspective={perspective}; roundTime=60s"), true).simulation;
         simulation.join("near", false).unwrap();
         let mut bots = [0, 1].map(|seed| Opponent::new(simulation.seats[0].game.map(), seed));
         simulation.run(seconds(61.0), |seat, sight| bots[seat].see(sight));
+        let kbit = simulation.seats[0].snapshot_bytes as f32 * 8e-3 / 61.0;
+        println!("{perspective}: {kbit:.1} kbit/s of snapshots");
+        assert!(kbit < 40.0, "{kbit}");
         for player in &summary(&simulation.server.take_events()).players {
             assert!(player.score.hits > 10, "{perspective}: {player:?}");
             assert!(!player.refused.contains_key(&farshot_game_server::Refusal::Eye), "{player:?}");

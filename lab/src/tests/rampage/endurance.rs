@@ -62,6 +62,7 @@ fn thirty_minutes_leave_every_collection_as_small_as_it_was() {
     }
     let rooms = watch.furthest.unwrap().0;
     println!("{rooms} rooms; the most items in the first 10 and the last 20 minutes: {peaks:?}");
+    println!("{:.1} kbit/s of snapshots", solo.simulation.seats[0].snapshot_bytes as f32 * 8e-3 / 1800.0);
     assert!(rooms > 100, "{rooms}");
     // One item left behind by each room would add a hundred.
     for (name, early) in &peaks[0] {

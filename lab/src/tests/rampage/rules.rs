@@ -83,7 +83,7 @@ fn a_harder_difficulty_makes_the_robots_that_come_later_more_accurate() {
         count(&solo.simulation.server.take_events(), Action::PlayerHit) as f32 / bolts.len() as f32
     };
     let [easy, hard] = ["easy", "hard"].map(share_that_hit);
-    assert!(easy < 0.6 && hard > 0.8, "{easy} {hard}");
+    assert!(easy > 0.0 && hard > 2.0 * easy, "{easy} {hard}");
 }
 
 #[test]
