@@ -40,7 +40,7 @@ pub(super) struct Rampager {
     limbs: Limbs,
     /// The furthest room that it has been in, and since when.
     reached: (u32, Time),
-    /// The plan holds until this time, or until a fight begins or ends.
+    /// When the plan ends, and whether it is to fight. Changing it sooner would dither at the edge of cover.
     plan: Option<(Time, bool)>,
     wobble: f32,
 }
@@ -73,8 +73,8 @@ impl Rampager {
         let prey = robots(scene).filter(in_sight).min_by(|a, b| a.distance(eye).total_cmp(&b.distance(eye)));
 
         let fighting = prey.is_some() && patient;
-        let arrived = !fighting && self.limbs.route.is_empty();
-        if arrived || self.plan.is_none_or(|(until, fought)| now >= until || (fighting && !fought)) {
+        let arrived = self.limbs.route.is_empty();
+        if self.plan.is_none_or(|(until, fought)| now >= until || (arrived && !fought)) {
             self.plan = Some((now + Duration::from_millis(self.random.random_range(450..1100)), fighting));
             self.wobble = self.random.random_range(-WOBBLE..WOBBLE);
             self.limbs.strafe = if self.limbs.strafe > 0.0 { -1.0 } else { 1.0 };
