@@ -9,10 +9,11 @@ use crate::study::{Measure, Observation, Topic};
 
 const PERCENT: Option<(f64, f64)> = Some((0.0, 100.0));
 
+const DEALT: &str = "Damage dealt";
 /// Name, meaning and column of `seats`.
 const PERFORMANCE: [(&str, &str, &str); 3] = [
     ("Score", "Points in a round of rampage, kills in deathmatch.", "score"),
-    ("Damage dealt", "Health taken from others in a round.", "damage_dealt"),
+    (DEALT, "Health taken from others in a round.", "damage_dealt"),
     ("Damage taken", "Health lost in a round.", "damage_taken"),
 ];
 /// Name, unit, meaning and column.
@@ -160,12 +161,11 @@ impl Loader<'_> {
             for seat in seats {
                 let total = measure(Topic::Performance, format!("{name}{}", seat.suffix), "", meaning);
                 let total = self.fill(total, &of_matches(column, "0"), [&seat.client])?;
-                // In a deathmatch, one seat's damage dealt is the other's taken.
-                if !self
-                    .measures
-                    .iter()
-                    .any(|known| known.topic == total.topic && known.observations == total.observations)
-                {
+                // In a deathmatch, one seat's damage taken is the other's dealt.
+                let repeats = |known: &Measure| {
+                    known.name.starts_with(DEALT) && known.observations == total.observations
+                };
+                if name == DEALT || !self.measures.iter().any(repeats) {
                     self.measures.push(total);
                 }
             }

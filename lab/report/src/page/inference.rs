@@ -125,8 +125,16 @@ pub fn trend(study: &Study, measure: &Measure, trend: &Trend) -> Markup {
     if split.is_none() {
         table.remove_column(0);
     }
-    let caption =
-        format!("A point for each network{held}. Slopes are for each {SLOPE_STEP} {}.", predictor.unit);
+    let lacking = match split.is_some_and(|factor| factor.levels.len() > trend.lines.len()) {
+        true => {
+            " A level has no line if its rounds vary too little in a predictor, or in both only together."
+        }
+        false => "",
+    };
+    let caption = format!(
+        "A point for each network{held}. Slopes are for each {SLOPE_STEP} {}.{lacking}",
+        predictor.unit
+    );
     parts::figure(&title, &caption, &trend.lines.chunks(MOST_SERIES).map(draw).collect::<Vec<_>>(), &table)
 }
 

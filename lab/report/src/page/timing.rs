@@ -50,7 +50,7 @@ pub fn stages(study: &Study) -> Vec<Markup> {
         });
         let table = Table::new(&[&[factor], &names[..], &["total"]].concat(), rows);
         let modelled = if study.simulated {
-            " Render, encode and decode are the delay model's constants, not measurements."
+            " Render, encode and decode come from the delay model, and are not measurements."
         } else {
             ""
         };
