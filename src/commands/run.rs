@@ -20,6 +20,9 @@ pub struct Args {
     /// Who plays, such as P01. A pair is P01,P02
     #[arg(long, value_name = "ID", value_delimiter = ',', num_args = 1)]
     participant: Vec<String>,
+    /// Set this round of theirs aside and play it again, even if it was given up
+    #[arg(long, value_name = "ROUND", value_delimiter = ',', requires = "participant")]
+    redo: Vec<u32>,
     #[command(flatten)]
     site: SiteFlags,
     /// Play bots' rounds in virtual time, on every core
@@ -106,7 +109,7 @@ pub fn run(args: Args) -> Result<()> {
         folder: &folder,
         participants: &args.participant,
         site: &site,
-        simulate: args.simulate,
+        simulate: args.simulate, redo: &args.redo,
     };
     run.start(&Operator::new(interrupt::caught))?;
     say!("\n{}", farshot_results::status(&folder)?.trim_end());

@@ -164,7 +164,7 @@ impl<'a> Gathering<'a> {
     pub fn sent(&mut self, mut sent: Sent) {
         self.outcome.links.append(&mut sent.links);
         self.warnings.append(&mut sent.warnings);
-        self.held("encoder", sent.encoder.clone());
+        sent.in_force.drain(..).for_each(|(name, value)| self.held(&name, value));
         self.sent = Some(sent);
     }
 
@@ -184,15 +184,17 @@ impl<'a> Gathering<'a> {
             figures.added_delay_ms = Some(millis(added));
             figures.predicted_qoe = Some(predicted_qoe(added, recording.interrupt_ms_per_s));
         }
-        if let Some(received) = recording.received {
-            self.held("decoder", received.decoder.clone());
-            self.received = Some(received);
-        }
+        self.received = self.received.take().or(recording.received);
         Ok(())
     }
 
     pub fn finish(mut self, complete: bool, length: Duration) -> Result<Outcome> {
+        // The server may no longer have these by the time that it is asked.
+        if let Some(decoder) = self.received.as_ref().map(|received| received.decoder.clone()) {
+            self.in_force.decoder = decoder;
+        }
         if let Some(sent) = self.sent.take() {
+            self.in_force.encoder.clone_from(&sent.encoder);
             self.record_stream(&sent)?;
         }
         self.judge().links();

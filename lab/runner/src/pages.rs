@@ -1,7 +1,7 @@
 //! What participants read between rounds, and what their answers mean.
 
 use farshot_frontend::{Page, Prompt, Value};
-use farshot_plan::{Answer, Kind, LONGEST_TEXT, Question};
+use farshot_plan::{Answer, Kind, LONGEST_TEXT, Plan, Question};
 use farshot_protocol::time::millis;
 
 /// The place of yes among the choices of a yes-no question or of consent.
@@ -37,7 +37,7 @@ pub fn seat(participant: &str) -> Page {
 }
 
 /// `seed` decides the waits of a reaction test.
-pub fn question(question: &Question, seed: u64) -> Page {
+pub fn question(plan: &Plan, question: &Question, seed: u64) -> Page {
     let choice = |labels: [&str; 2]| Prompt::Choice(labels.map(String::from).into());
     let prompt = match question.kind.clone() {
         Kind::Instructions => Prompt::Continue,
@@ -49,7 +49,19 @@ pub fn question(question: &Question, seed: u64) -> Page {
         Kind::Text => Prompt::Text { longest: LONGEST_TEXT, required: false },
         Kind::Reaction { clicks } => Prompt::Reaction { clicks, seed },
     };
-    Page { text: question.text.clone(), prompt, withdraw: true, ..Page::default() }
+    let title = match question.kind {
+        Kind::Instructions => "Instructions".into(),
+        Kind::Consent => "Consent".into(),
+        _ => {
+            let is_counted = |other: &&Question| {
+                other.moment == question.moment && !matches!(other.kind, Kind::Instructions | Kind::Consent)
+            };
+            let counted = || plan.questions.iter().filter(is_counted);
+            let before = counted().take_while(|other| other.id != question.id).count();
+            format!("Question {} of {}", before + 1, counted().count())
+        }
+    };
+    Page { title, text: question.text.clone(), prompt, withdraw: true, ..Page::default() }
 }
 
 pub fn answer(question: &Question, value: Value) -> Answer {

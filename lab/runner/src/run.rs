@@ -25,6 +25,8 @@ pub struct Run<'a> {
     pub participants: &'a [String],
     pub site: &'a Site,
     pub simulate: bool,
+    /// Rounds of the participants' session to set aside and play again.
+    pub redo: &'a [u32],
 }
 
 pub(crate) fn describe(
@@ -57,6 +59,11 @@ impl Run<'_> {
             [] => results.bot_sessions()?,
             people => vec![results.session(&people.iter().map(String::as_str).collect::<Vec<_>>())?],
         };
+        for (session, &round) in
+            sessions.iter().flat_map(|session| self.redo.iter().map(move |round| (session, round)))
+        {
+            results.redo(session, Some(round))?;
+        }
         if self.simulate {
             return simulate_all(plan, &mut results, &sessions, operator);
         }

@@ -4,32 +4,53 @@ use std::net::SocketAddr;
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow, bail};
-use farshot_lab::roles::{CloudHost, start_bot_cloud_host, start_cloud_host};
+use anyhow::{Context, Result, anyhow};
+use farshot_lab::roles::{CloudHost, start_bot_cloud_host, start_cloud_host, start_program_host};
 use farshot_legs::LegName;
 use farshot_plan::Client;
+use farshot_protocol::messages::{self, Request};
 use farshot_protocol::variables::{Settings, Variables};
+use farshot_protocol::wire;
 use farshot_results::LinkFigures;
+use farshot_transport::quic::Connection;
 use farshot_transport::stream::HostStats;
 
+use super::board;
 use crate::control::{Order, Reply, Sent, Source};
 
 pub struct Host {
     host: CloudHost,
+    /// A program's, as they were last set.
+    variables: Variables,
     /// The counts when the round began, and when that was.
     before: (HostStats, Instant),
 }
 
+fn operate(host: &CloudHost, request: Request) -> Result<String> {
+    let link = host.operator.as_ref().context("The server holds this cloud host's variables.")?;
+    let (_connection, reply) = Connection::open(link, &wire::encode(&request), drop)?;
+    wire::decode::<messages::Reply>(&reply)?.map_err(|reason| anyhow!(reason))
+}
+
 impl Host {
-    pub fn start(listen: SocketAddr, source: Source, _home: &Path) -> Result<Self> {
-        let host = match source {
+    /// A program is started in `home`.
+    pub fn start(listen: SocketAddr, source: Source, home: &Path) -> Result<Self> {
+        let (host, variables) = match source {
             Source::Game { link, for_bot } => {
                 let start = if for_bot { start_bot_cloud_host } else { start_cloud_host };
-                start(&link, &Client::Streamed.to_string(), Settings::default(), listen)?
+                (
+                    start(&link, &Client::Streamed.to_string(), Settings::default(), listen)?,
+                    Variables::default(),
+                )
             }
-            Source::Program { .. } => bail!("This build streams no other program"),
+            Source::Program { exec, assignments } => {
+                // Our own output is the runner's wire.
+                let command =
+                    format!("exec >&2; cd {} || exit\n{exec}", shell_words::quote(&home.to_string_lossy()));
+                (start_program_host(&command, Settings::new(&assignments), listen)?, assignments.variables())
+            }
         };
-        Ok(Self { before: (host.monitor.stats(), Instant::now()), host })
+        Ok(Self { before: (host.monitor.stats(), Instant::now()), host, variables })
     }
 
     pub fn hosting(&self) -> Reply {
@@ -49,11 +70,16 @@ impl Host {
             Order::Check { assignments, .. } if !self.emulates(&assignments.variables())? => {
                 return Ok(Reply::Lacking("The tc-cs link has not reached it from the server.".into()));
             }
+            Order::Apply(assignments) => {
+                board::apply(&mut self.variables, assignments.variables(), |request| {
+                    operate(&self.host, request)
+                })?
+            }
             Order::Begin => {
                 self.host.monitor.leg.take_report();
                 self.before = (self.host.monitor.stats(), Instant::now());
             }
-            Order::End => return Ok(Reply::Sent(self.sent())),
+            Order::End => return self.sent().map(Reply::Sent),
             _ => {}
         }
         Ok(Reply::Nothing)
@@ -65,19 +91,23 @@ impl Host {
         Ok((report.up.link, report.down.link) == (wanted.up.to_string(), wanted.down.to_string()))
     }
 
-    fn sent(&self) -> Sent {
+    fn sent(&self) -> Result<Sent> {
         let (monitor, (before, began)) = (&self.host.monitor, self.before);
         let (after, leg) = (monitor.stats(), monitor.leg.take_report());
-        Sent {
+        let seconds = began.elapsed().as_secs_f64();
+        let in_force =
+            self.host.operator.as_ref().map(|_| board::in_force(|request| operate(&self.host, request)));
+        Ok(Sent {
+            in_force: in_force.transpose()?.unwrap_or_default(),
             links: leg.iter().flat_map(|(leg, report)| LinkFigures::of(&leg.to_string(), report)).collect(),
             warnings: leg.iter().flat_map(farshot_legs::warnings).collect(),
             encoder: monitor.encoder.into(),
-            seconds: began.elapsed().as_secs_f64(),
+            seconds,
             frames: after.frames - before.frames,
             frames_skipped: after.frames_skipped - before.frames_skipped,
             key_frames: after.key_frames - before.key_frames,
             video_bytes: after.video_bytes - before.video_bytes,
             total_bytes: after.total_bytes - before.total_bytes,
-        }
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! One role's process: it obeys a runner's orders, and ends when they stop.
 
+mod board;
 mod host;
 mod local;
 mod seat;

@@ -43,14 +43,14 @@ impl Conductor<'_, '_> {
         }
         let progress =
             Progress { label: format!("{done} of {all} rounds played"), fraction: done as f32 / all as f32 };
-        let seed = next.assignments.variables().seed;
+        let (plan, seed) = (self.plan, next.assignments.variables().seed);
         let asked = steps.iter().map_while(|step| match step {
             Step::Ask { question, members } => Some((question, members)),
             Step::Play(_) => None,
         });
         self.present(|member| {
             let page = |question| {
-                let page = pages::question(question, seed.wrapping_add(member as u64));
+                let page = pages::question(plan, question, seed.wrapping_add(member as u64));
                 (Page { progress: Some(progress.clone()), ..page }, Some(question))
             };
             asked

@@ -2,19 +2,20 @@
 //! and carrying on after a fault are the same thing.
 
 mod asking;
+mod commands;
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
-use farshot_plan::{Plan, Role, Round, Step, spell_duration};
+use anyhow::Result;
+use farshot_plan::{Plan, Round, Step, spell_duration};
 use farshot_results::{Outcome, Results, Session};
 
-use crate::control::News;
-use crate::crew::{Fault, POLL};
-use crate::operator::{Command, Operator, STOPPED};
+use crate::crew::Fault;
+use crate::operator::{Command, Operator};
 use crate::pages;
 use crate::rig::Rig;
-use crate::site::role_of;
+use commands::{cuts_short, heed, withdrawal};
 
 /// Starts in a row that may fail before the run gives up.
 const TRIES: u32 = 4;
@@ -55,6 +56,8 @@ pub struct Conductor<'a, 'r> {
     /// Whether they have shown since then, and since any pause or fault, that they are there.
     is_seated: bool,
     is_paused: bool,
+    /// Commands that were typed during a round and do not concern it.
+    deferred: VecDeque<Command>,
     /// Whether the roles have ever run, so that a failure to start them is not simply the set-up's.
     has_started: bool,
     last_page: u64,
@@ -79,19 +82,32 @@ impl<'a, 'r> Conductor<'a, 'r> {
         results: &'r mut Results,
         session: &'r Session,
     ) -> Self {
-        let (is_seated, is_paused, has_started, last_page) = Default::default();
+        let (is_seated, is_paused, deferred, has_started, last_page) = Default::default();
         let seating = session.schedule.rounds().next().map(|round| round.seating.clone()).unwrap_or_default();
-        Self { plan, operator, rig, results, session, seating, is_seated, is_paused, has_started, last_page }
+        Self {
+            plan,
+            operator,
+            rig,
+            results,
+            session,
+            seating,
+            is_seated,
+            is_paused,
+            deferred,
+            has_started,
+            last_page,
+        }
     }
 
     pub fn conduct(mut self) -> Result<()> {
         let mut failures = 0;
         let last_page = loop {
             let steps = self.results.remaining(self.session)?;
-            if steps.is_empty() {
-                break pages::finished();
-            }
-            let outcome = self.take(&steps);
+            let outcome = match self.deferred.pop_front() {
+                Some(command) => Err(Break::Command(command)),
+                None if steps.is_empty() => break pages::finished(),
+                None => self.take(&steps),
+            };
             self.operator.check()?;
             match outcome {
                 Ok(()) => failures = 0,
@@ -185,9 +201,13 @@ impl<'a, 'r> Conductor<'a, 'r> {
         let attempt = self.results.begin(self.session, round)?;
         self.operator.say(title);
         let (operator, session, is_paused) = (self.operator, self.session, &mut self.is_paused);
-        let mut command = None;
+        let (deferred, mut command) = (&mut self.deferred, None);
         let outcome = self.rig.play(prepared, |news| {
             command = withdrawal(plan, session, &round.seating, &news).or_else(|| heed(operator, is_paused));
+            if let Some(later) = command.take_if(|command| !cuts_short(command, session, round)) {
+                operator.say("That will be done after this round.");
+                deferred.push_back(later);
+            }
             command.is_some() || operator.check().is_err()
         });
         // Left open, the attempt counts as interrupted, which uses up none of the round's tries.
@@ -207,72 +227,4 @@ impl<'a, 'r> Conductor<'a, 'r> {
         self.operator.say(format!("Round {} is {}", round.number, verdict(&outcome)));
         command.map_or(Ok(()), |command| Err(Break::Command(command)))
     }
-
-    /// Waits a moment, and hears the roles and the operator. Returns what the seats have said.
-    fn attend(&mut self) -> Result<Vec<(Role, News)>, Break> {
-        std::thread::sleep(POLL);
-        self.operator.check().map_err(Break::Failure)?;
-        if let Some(command) = heed(self.operator, &mut self.is_paused) {
-            return Err(Break::Command(command));
-        }
-        // What a seat said before another role failed still counts.
-        if self.rig.crew.inbox.is_empty() {
-            self.rig.crew.listen()?;
-        }
-        let news: Vec<_> = self.rig.crew.inbox.drain(..).collect();
-        withdrawal(self.plan, self.session, &self.seating, &news)
-            .map_or(Ok(news), |command| Err(Break::Command(command)))
-    }
-
-    /// Returns whether the session is over.
-    fn obey(&mut self, command: Command) -> Result<bool> {
-        let (done, leaver) = match &command {
-            Command::Stop => return Err(anyhow!(STOPPED)),
-            Command::Pause | Command::Resume => return Ok(false),
-            Command::Redo(round) => (
-                self.results
-                    .redo(self.session, *round)
-                    .map(|round| format!("Round {round} is queued again.")),
-                None,
-            ),
-            Command::Withdraw(id) => (
-                self.results.withdraw(id).map(|_| format!("{id} has withdrawn, and their data is deleted.")),
-                Some(id),
-            ),
-            Command::Drop(id) => (
-                self.results.drop_out(id).map(|()| format!("{id} has dropped out. Their data is kept.")),
-                Some(id),
-            ),
-        };
-        match done {
-            Ok(line) => self.operator.say(line),
-            Err(farshot_results::Error::Refused(reason)) => {
-                self.operator.say(reason);
-                return Ok(false);
-            }
-            Err(error) => return Err(error.into()),
-        }
-        Ok(leaver.is_some_and(|id| self.session.members.iter().any(|member| member.eq_ignore_ascii_case(id))))
-    }
-}
-
-/// The operator's next command, unless it is one that can wait.
-fn heed(operator: &Operator, is_paused: &mut bool) -> Option<Command> {
-    match operator.command()? {
-        Command::Pause => operator.say("The session will pause before the next round."),
-        Command::Resume => {
-            *is_paused = false;
-            return None;
-        }
-        command => return Some(command),
-    }
-    *is_paused = true;
-    None
-}
-
-/// The command for a participant who has asked to leave.
-fn withdrawal(plan: &Plan, session: &Session, seating: &[usize], news: &[(Role, News)]) -> Option<Command> {
-    let (role, _) = news.iter().find(|(_, news)| matches!(news, News::Withdraw))?;
-    let seat = plan.seats.iter().position(|seat| role_of(seat.client) == *role)?;
-    Some(Command::Withdraw(session.members[*seating.get(seat)?].clone()))
 }

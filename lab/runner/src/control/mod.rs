@@ -133,6 +133,8 @@ pub struct Served {
 pub struct Sent {
     pub links: Vec<LinkFigures>,
     pub warnings: Vec<String>,
+    /// As in [`Served`], where there is no server.
+    pub in_force: Vec<(String, String)>,
     pub encoder: String,
     pub seconds: f64,
     pub frames: u64,
