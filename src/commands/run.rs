@@ -109,7 +109,8 @@ pub fn run(args: Args) -> Result<()> {
         folder: &folder,
         participants: &args.participant,
         site: &site,
-        simulate: args.simulate, redo: &args.redo,
+        simulate: args.simulate,
+        redo: &args.redo,
     };
     run.start(&Operator::new(interrupt::caught))?;
     say!("\n{}", farshot_results::status(&folder)?.trim_end());

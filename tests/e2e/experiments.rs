@@ -42,7 +42,8 @@ pub fn column<'a>(rows: &'a [Row], name: &str) -> Vec<&'a str> {
 fn agents(stage: &Stage) -> BTreeMap<String, Pid> {
     let mark = format!("XDG_STATE_HOME={}\0", stage.path("").components().as_path().display());
     let agent = |process: fs::DirEntry| {
-        let read = |file| Some(String::from_utf8_lossy(&fs::read(process.path().join(file)).ok()?).into_owned());
+        let read =
+            |file| Some(String::from_utf8_lossy(&fs::read(process.path().join(file)).ok()?).into_owned());
         let role = read("cmdline")?.split_once("\0agent\0--role\0")?.1.trim_end_matches('\0').to_owned();
         let id = Pid::from_raw(process.file_name().to_str()?.parse().ok()?);
         read("environ")?.contains(&mark).then_some((role, id))
@@ -136,7 +137,9 @@ fn two_participants_take_the_jitter_study_in_turn_and_cannot_see_or_change_the_c
 
     assert!(!rows(&stage, "inputs", &[("input", "Forward")]).is_empty());
     assert!(rows(&stage, "inputs", &[("input", "RewindView")]).is_empty());
-    for (name, value) in [("overlay", "off"), ("cloudRtt", "off"), ("sensitivity", "0.05"), ("fieldOfView", "90")] {
+    for (name, value) in
+        [("overlay", "off"), ("cloudRtt", "off"), ("sensitivity", "0.05"), ("fieldOfView", "90")]
+    {
         assert_eq!(column(&rows(&stage, "variables", &[("variable", name)]), "value"), [value; 4]);
     }
     let mut files = fs::read_dir(stage.path("")).unwrap().flatten();
@@ -147,7 +150,8 @@ fn two_participants_take_the_jitter_study_in_turn_and_cannot_see_or_change_the_c
 fn killing_any_role_or_the_runner_costs_only_the_round_in_play() {
     let stage = Stage::new();
     let seats = "seats = [{ client = 'streamed', player = 'bot' }, { client = 'local', player = 'bot' }]";
-    let plan = format!("order = 'fixed'\nblank = '1s'\n{seats}\n[factors]\nroundTime = ['1s', '5s']{LENIENT}");
+    let plan =
+        format!("order = 'fixed'\nblank = '1s'\n{seats}\n[factors]\nroundTime = ['1s', '5s']{LENIENT}");
     fs::write(stage.path("plan.toml"), plan).unwrap();
     let words = format!("run plan.toml --out out {LIGHT}");
 
@@ -190,14 +194,16 @@ fn another_program_is_played_from_a_seat_started_by_hand_under_the_operators_com
         encoder = "x264"
         resolution = "320x180""#;
     fs::write(stage.path("plan.toml"), format!("{plan}{LENIENT}")).unwrap();
-    let (run, mut keyboard) = start_attended(&stage, "run plan.toml --out out --participant P01 --by-hand thin_client");
+    let (run, mut keyboard) =
+        start_attended(&stage, "run plan.toml --out out --participant P01 --by-hand thin_client");
     let seat = stage.start(&format!("agent {}", run.link("operator")));
 
     answer(&stage, "Take your seat", "");
     run.line("Round 1 of 2");
     eventually("a key to reach the program", || {
         stage.xdotool("key g");
-        let is_heard = fs::read_to_string(stage.path("events")).is_ok_and(|events| events.contains("0x67, g"));
+        let is_heard =
+            fs::read_to_string(stage.path("events")).is_ok_and(|events| events.contains("0x67, g"));
         (is_heard || run.output().contains("Round 1 is")).then_some(())
     });
     await_page(&stage, "Question 1 of 1");
@@ -234,7 +240,9 @@ fn someone_who_withdraws_at_the_window_leaves_no_data_and_frees_their_row() {
     stage.xdotool("key Escape");
     answer(&stage, "Withdraw", "2");
     assert!(run.succeed().contains("Leaver has withdrawn"));
-    assert!(!String::from_utf8_lossy(&fs::read(stage.path("out/results.sqlite")).unwrap()).contains("Leaver"));
+    assert!(
+        !String::from_utf8_lossy(&fs::read(stage.path("out/results.sqlite")).unwrap()).contains("Leaver")
+    );
 
     let next = stage.start(&format!("run plan.toml --out out --participant P02 {LIGHT}"));
     next.line("P02: row 1 of the order");
@@ -268,7 +276,9 @@ fn a_run_that_cannot_work_says_why_before_anyone_plays() {
         assert!(stage.refuse(words).contains(remedy), "{words}");
         assert!(!stage.path("out").exists());
     }
-    assert!(stage.refuse("run jitter-study --out blind --participant P01").contains("Cannot reach the display"));
+    assert!(
+        stage.refuse("run jitter-study --out blind --participant P01").contains("Cannot reach the display")
+    );
 
     write_plan(&stage, "thesis", &[("[factors]\n", "[factors]\nencoder = ['x264', 'x246']\n")]);
     let message = stage.refuse(&format!("run plan.toml --out out --bots {LIGHT}"));

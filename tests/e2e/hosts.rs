@@ -11,12 +11,17 @@ use crate::stage::{FARSHOT, Stage};
 fn the_thesis_runs_with_bots_on_four_machines_through_sshd() {
     if !nix::unistd::geteuid().is_root() {
         // Past the test harness, which would hide it.
-        writeln!(std::io::stderr(), "SKIPPED: the four-machine rehearsal needs root for namespaces and sshd").unwrap();
+        writeln!(std::io::stderr(), "SKIPPED: the four-machine rehearsal needs root for namespaces and sshd")
+            .unwrap();
         return;
     }
     let stage = Stage::new();
     fs::write(stage.path("slow link.txt"), "1\n").unwrap();
-    write_plan(&stage, "thesis", &[("tcCs = \"50ms\"", "tcCs = \"50ms capacity 'slow link.txt'\""), ("\"off\", \"basic\", ", "")]);
+    write_plan(
+        &stage,
+        "thesis",
+        &[("tcCs = \"50ms\"", "tcCs = \"50ms capacity 'slow link.txt'\""), ("\"off\", \"basic\", ", "")],
+    );
     let mut rehearse = stage.command(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/rehearse"));
     let words = format!("run plan.toml --bots --rounds 3 --round-time 3s {LIGHT} --out out");
     rehearse.env("FARSHOT", FARSHOT).args(words.split(' '));
@@ -36,7 +41,10 @@ fn the_thesis_runs_with_bots_on_four_machines_through_sshd() {
     assert!(links.iter().any(|link| link["link"].contains("slow_link.txt")));
     for link in links {
         let figure = |name: &str| link[name].parse::<f64>().unwrap();
-        assert!(figure("asked_delay_ms") >= 10.0 && figure("delay_ms") > 0.99 * figure("asked_delay_ms"), "{link:?}");
+        assert!(
+            figure("asked_delay_ms") >= 10.0 && figure("delay_ms") > 0.99 * figure("asked_delay_ms"),
+            "{link:?}"
+        );
     }
     for table in ["frames", "inputs", "poses", "streams"] {
         assert!(!rows(&stage, table, &[]).is_empty(), "{table}");
@@ -49,17 +57,23 @@ fn the_doctor_passes_a_plan_that_the_machines_hold_and_fails_a_host_that_ssh_can
     write_plan(&stage, "jitter-study", &[]);
     let words = format!("doctor --plan plan.toml --bots --round-time 1s {LIGHT} --hosts hosts.toml");
     let hosts = |server: &str| {
-        let here = "address = '127.0.0.1'";
-        fs::write(stage.path("hosts.toml"), format!("[cloud_host]\n{here}\n[thin_client]\n{here}\n{server}")).unwrap();
+        // A loopback address whose ports no match of the user's is likely to hold.
+        let here = "address = '127.47.8.1'";
+        fs::write(stage.path("hosts.toml"), format!("[cloud_host]\n{here}\n[thin_client]\n{here}\n{server}"))
+            .unwrap();
     };
-    hosts("[server]\naddress = '127.0.0.1'");
+    hosts("[server]\naddress = '127.47.8.1'");
     let output = stage.run(&words);
     assert!(output.contains("high-delay") && output.contains("PASS"), "{output}");
 
     hosts("");
     assert!(stage.refuse(&words).contains("[server]"));
+    fs::write(stage.path("ssh_config"), "").unwrap();
     let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    hosts(&format!("[server]\nssh = '127.0.0.1'\nport = {closed}"));
+    hosts(&format!("[server]\nssh = '127.0.0.1'\nport = {closed}\nconfig = 'ssh_config'"));
     let message = stage.refuse(&words);
-    assert!(message.contains("The server on 127.0.0.1") && message.contains("Connection refused"), "{message}");
+    assert!(
+        message.contains("The server on 127.0.0.1") && message.contains("Connection refused"),
+        "{message}"
+    );
 }
