@@ -282,7 +282,7 @@ fn a_run_that_cannot_work_says_why_before_anyone_plays() {
 
     write_plan(&stage, "thesis", &[("[factors]\n", "[factors]\nencoder = ['x264', 'x246']\n")]);
     let message = stage.refuse(&format!("run plan.toml --out out --bots {LIGHT}"));
-    assert!(message.contains("plan.toml:") && message.contains("x246"), "{message}");
+    assert!(message.contains("plan.toml, line") && message.contains("x246"), "{message}");
 }
 
 #[test]
