@@ -64,3 +64,14 @@ impl Judge<'_> {
         }
     }
 }
+
+/// Why an attempt is not valid, in sentences.
+pub fn faults(outcome: &Outcome) -> Option<String> {
+    let mut faults: Vec<_> = outcome.flags.iter().map(|flag| flag.detail.trim_end_matches('.')).collect();
+    faults.extend((faults.is_empty() && !outcome.complete).then_some("It was cut short"));
+    (!faults.is_empty()).then(|| faults.join(". ") + ".")
+}
+
+pub fn verdict(outcome: &Outcome) -> String {
+    faults(outcome).map_or("valid".into(), |faults| format!("flagged. {faults}"))
+}

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use data_encoding::HEXLOWER;
-use farshot_codec::{DecoderChoice, EncoderChoice, EncoderSettings};
+use farshot_codec::{DecoderChoice, EncoderChoice, EncoderSettings, Speaker};
 use farshot_protocol::resolution;
 use farshot_protocol::variables::Variables;
 use ring::digest::{SHA256, digest};
@@ -15,6 +15,16 @@ pub static BUILD: LazyLock<String> = LazyLock::new(|| {
     let hash = program.map(|bytes| format!("+{}", HEXLOWER.encode(&digest(&SHA256, &bytes).as_ref()[..6])));
     format!("{}{}", env!("CARGO_PKG_VERSION"), hash.unwrap_or_default())
 });
+
+/// The property of a seat that cannot play sound. Its value is the reason.
+pub const NO_AUDIO: &str = "no audio";
+
+pub fn audio() -> (String, String) {
+    match Speaker::open() {
+        Ok(_) => ("audio".into(), "found".into()),
+        Err(error) => (NO_AUDIO.into(), format!("{error:#}")),
+    }
+}
 
 /// Tries one value of the variable `encoder` or `decoder`.
 pub fn try_codec(variable: &str, value: &str) -> Result<()> {

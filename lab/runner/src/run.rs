@@ -8,7 +8,8 @@ use farshot_lab::duel::Summary;
 use farshot_plan::{Plan, Round};
 use farshot_results::{Outcome, Results, Session, Timing};
 
-use crate::conductor::{Conductor, rounds, verdict};
+use crate::conductor::{Conductor, rounds};
+use crate::judge::verdict;
 use crate::machine::{self, BUILD};
 use crate::operator::{HELP, Operator};
 use crate::rig::Rig;

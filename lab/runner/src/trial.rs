@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use farshot_plan::{Plan, Rehearsal, Round};
 use farshot_protocol::resolution;
 use farshot_results::{Outcome, Timing};
 
-use crate::conductor::verdict;
 use crate::duel;
+use crate::judge::faults;
 use crate::operator::Operator;
 use crate::rig::Rig;
 use crate::site::{Site, spoken};
@@ -60,7 +60,9 @@ pub fn trial(plan: Plan, site: &Site, operator: &Operator) -> Result<()> {
             ));
         }
     }
-    ensure!(outcome.complete && outcome.flags.is_empty(), "FAIL: the round was {}", verdict(&outcome));
+    if let Some(faults) = faults(&outcome) {
+        bail!("FAIL: {faults}");
+    }
     operator.say("PASS: these machines hold the plan's tolerances.");
     Ok(())
 }
@@ -69,6 +71,7 @@ fn play(plan: &Plan, round: &Round, site: &Site, operator: &Operator) -> Result<
     site.check(plan)?;
     let mut rig = Rig::new(plan, site, operator)?;
     rig.start(round).context("FAIL")?;
+    let silences = rig.silent_seats(round);
     for (role, properties) in rig.described.drain(..) {
         for (name, value) in properties {
             operator.say(format!("{:<14}{name:<14}{}", spoken(role), value.replace('\n', ". ")));
@@ -77,6 +80,7 @@ fn play(plan: &Plan, round: &Round, site: &Site, operator: &Operator) -> Result<
     let prepared = rig.prepare(round).context("FAIL")?;
     let blank = prepared.blank;
     let mut outcome = rig.play(prepared, |_| operator.check().is_err())?;
+    silences.into_iter().for_each(|detail| outcome.flag("audio", detail));
     if blank > plan.blank && plan.people() > 0 {
         let detail =
             format!("It took {:.1} s to set up, so the plan needs a longer `blank`", blank.as_secs_f64());

@@ -46,7 +46,8 @@ pub fn serve(link: Option<&JoinLink>) -> Result<()> {
     let thread = std::thread::current();
     let waker = display.as_ref().map_or(Waker::new(move || thread.unpark()), Window::waker);
     tether.wake_with(waker.clone());
-    tether.tell(News::Done(Ok(Reply::Described(machine::properties()))));
+    let properties = machine::properties().into_iter().chain(window.is_some().then(machine::audio));
+    tether.tell(News::Done(Ok(Reply::Described(properties.collect()))));
     let mut agent = Agent { tether, home, server: None, host: None, seat: Seat::new(window, waker) };
     match display {
         Some(display) => display.run(&mut agent)?,

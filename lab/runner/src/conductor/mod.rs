@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use farshot_plan::{Plan, Round, Step, spell_duration};
-use farshot_results::{Outcome, Results, Session};
+use farshot_results::{Results, Session};
 
 use crate::crew::Fault;
+use crate::judge::verdict;
 use crate::operator::{Command, Operator};
 use crate::pages;
 use crate::rig::Rig;
@@ -65,13 +66,6 @@ pub struct Conductor<'a, 'r> {
 
 pub fn rounds(steps: &[Step]) -> impl Iterator<Item = &Round> {
     steps.iter().filter_map(|step| if let Step::Play(round) = step { Some(round) } else { None })
-}
-
-/// One line on how an attempt went.
-pub fn verdict(outcome: &Outcome) -> String {
-    let mut flags: Vec<_> = outcome.flags.iter().map(|flag| flag.detail.trim_end_matches('.')).collect();
-    flags.extend((flags.is_empty() && !outcome.complete).then_some("It was cut short"));
-    if flags.is_empty() { "valid".into() } else { format!("flagged. {}.", flags.join(". ")) }
 }
 
 impl<'a, 'r> Conductor<'a, 'r> {
@@ -149,6 +143,7 @@ impl<'a, 'r> Conductor<'a, 'r> {
             self.is_seated &= self.rig.is_started();
             self.rig.start(next)?;
             self.has_started = true;
+            self.rig.silent_seats(next).iter().for_each(|warning| self.operator.say(warning));
             self.store_machines()?;
         }
         if !is_round {
