@@ -16,7 +16,8 @@ pub(crate) fn self_signed(address: IpAddr) -> Result<(TlsAcceptor, String)> {
     let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
     #[expect(deprecated, reason = "ring has no post-quantum key exchange")]
     let provider = rustls::crypto::ring::default_provider();
-    let config = ServerConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions()?
+    let config = ServerConfig::builder_with_provider(provider.into())
+        .with_safe_default_protocol_versions()?
         .with_no_client_auth()
         .with_single_cert(vec![made.cert.der().clone()], key.into())?;
     Ok((Arc::new(config).into(), HEXLOWER.encode(digest(&SHA256, made.cert.der()).as_ref())))
