@@ -1,7 +1,10 @@
 //! The browser's thin client, in Debian's Chromium, and what its web server refuses.
 
+use std::collections::BTreeMap;
 use std::io::{Read, Write};
 use std::net::TcpStream;
+
+use nix::sys::signal::Signal;
 
 use crate::capture::{XEV, await_event, await_picture, count_events, end_program};
 use crate::stage::{Process, Stage, eventually};
@@ -55,11 +58,11 @@ fn await_patch(stage: &Stage, white: bool) {
     });
 }
 
-/// Clicks until one arrives, since the page may not be connected yet.
-fn await_control(stage: &Stage) {
+/// Clicks until the server records a shot that is `wanted`, since the page may not be connected yet.
+fn await_shot(stage: &Stage, wanted: impl Fn(&BTreeMap<String, String>) -> bool) {
     eventually("a shot", || {
         stage.xdotool("mousemove 320 180 click 1");
-        stage.csv("shots.csv").pop()
+        stage.csv("shots.csv").into_iter().find(|shot| shot["streamed"] == "true" && wanted(shot))
     });
 }
 
@@ -72,10 +75,7 @@ fn chromium_turns_fires_and_hits_over_the_emulated_link_also_at_two_percent_loss
     );
     let _browser = chromium(&stage, &link(&play, "play"), [640, 360]);
     let own_shots = || stage.csv("shots.csv").into_iter().filter(|shot| shot["streamed"] == "true");
-    eventually("a shot", || {
-        stage.xdotool("mousemove 320 180 click 1");
-        own_shots().next()
-    });
+    await_shot(&stage, |_| true);
 
     for link in ["delay 40ms", "delay 40ms loss 2%"] {
         stage.run(&format!("set tcCs {link}"));
@@ -102,7 +102,7 @@ fn the_picture_follows_the_mouse_and_the_page_comes_back_after_an_outage() {
     let play = stage
         .start("play --browser --bots 0 --resolution 640x360 --fps 30 --latency-patch --shot-log shots.csv");
     let _browser = chromium(&stage, &link(&play, "play"), [640, 360]);
-    await_control(&stage);
+    await_shot(&stage, |_| true);
     await_patch(&stage, false);
     let before = stage.screenshot().rgb;
     eventually("the view to turn", || {
@@ -121,10 +121,7 @@ fn the_picture_follows_the_mouse_and_the_page_comes_back_after_an_outage() {
     // Longer than the page waits before it starts a new session.
     std::thread::sleep(std::time::Duration::from_secs(9));
     stage.run("set tcCs none");
-    eventually("a shot from the new session", || {
-        stage.xdotool("click 1");
-        stage.csv("shots.csv").pop().filter(|shot| shot["seat"] != seat)
-    });
+    await_shot(&stage, |shot| shot["seat"] != seat);
     play.interrupt();
     await_title(&stage, "The cloud host has stopped");
 }
@@ -148,16 +145,18 @@ fn a_watcher_sees_but_neither_drives_nor_disturbs_and_a_browser_then_takes_over_
     let before = key_frames();
     let watcher = chromium(&stage, &link(&host, "watch"), [640, 480]);
     await_browser();
+    assert_eq!(key_frames(), before);
+    // On a display with no window manager, the window would pick up these events too.
+    client.signal(Signal::SIGSTOP);
     stage.xdotool("mousemove 500 300 click 1 key q sleep 1");
-    assert_eq!(
-        (key_frames(), count_events(&stage, "Button", ""), count_events(&stage, "Key", "keycode")),
-        (before, 0, 0)
-    );
+    assert_eq!([count_events(&stage, "Button", ""), count_events(&stage, "Key", "keycode")], [0, 0]);
     drop(watcher);
+    eventually("the watcher to go", || (stage.screenshot().pixel(350, 300)[1] < 50).then_some(()));
 
     let _player = chromium(&stage, &link(&host, "play"), [640, 480]);
-    assert!(client.fail().contains("Another client has joined"));
     await_browser();
+    client.signal(Signal::SIGCONT);
+    assert!(client.fail().contains("Another client has joined"));
     stage.xdotool("click 1 key q click 3 click 5");
     await_event(&stage, "KeyRelease", "keysym 0x71, q");
     await_event(&stage, "ButtonRelease", "button 3");

@@ -2,8 +2,9 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{BufRead, BufReader, ErrorKind};
+use std::os::linux::net::SocketAddrExt;
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::net::UnixStream;
+use std::os::unix::net::{SocketAddr, UnixStream};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -81,8 +82,9 @@ fn start_display(group: &mut Group, authority: &Path, size: Size) -> Result<(Str
         return Err(failed(last_words(&log)));
     };
 
-    let (stream, _) =
-        DefaultStream::from_unix_stream(UnixStream::connect(format!("/tmp/.X11-unix/X{number}"))?)?;
+    // The abstract socket is there even where /tmp/.X11-unix cannot be written to.
+    let address = SocketAddr::from_abstract_name(format!("/tmp/.X11-unix/X{number}"))?;
+    let (stream, _) = DefaultStream::from_unix_stream(UnixStream::connect_addr(&address)?)?;
     let connection =
         RustConnection::connect_to_stream_with_auth_info(stream, 0, COOKIE_KIND.into(), cookie.into())?;
     // ximagesrc would look for the cookie in this process's environment. So our user, who can read the cookie
