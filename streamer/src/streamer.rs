@@ -161,13 +161,13 @@ impl<S: FrameSource> Streamer<S> {
     /// Streams until `stop` is set or the source fails.
     pub fn run(mut self, stop: &AtomicBool) -> Result<StreamSummary> {
         let mut frames = Metronome::new(clock::now(), self.variables().fps);
-        let mut outcome = Ok(());
+        let (mut outcome, mut captured) = (Ok(()), clock::now());
         while outcome.is_ok() && !stop.load(Ordering::Relaxed) {
             if self.announces {
                 self.hear_until(frames.due(), |_| false);
             }
             let due = clock::await_beat(&mut frames);
-            let captured = if self.announces { self.await_picture(due, frames.due()) } else { due };
+            captured = if self.announces { self.await_picture(due, frames.due(), captured) } else { due };
             outcome = self.frame(due, captured).and_then(|()| self.follow_variables());
             frames.set_hertz(self.variables().fps);
         }
@@ -189,8 +189,9 @@ impl<S: FrameSource> Streamer<S> {
     /// Each period has one frame: the first picture drawn in it, or at its end whatever there is. A program at
     /// our frame rate is then captured as it draws, at any phase. Taking an older picture at the start would
     /// leave every later one waiting for a period to begin.
-    fn await_picture(&mut self, start: Time, end: Time) -> Time {
-        self.hear_until(end, |drawn| drawn >= start);
+    fn await_picture(&mut self, start: Time, end: Time, previous: Time) -> Time {
+        // A gap of two periods would count as an interrupt, so the wait stops well short of that.
+        self.hear_until(end.min(previous + end.since(start) * 3 / 2), |drawn| drawn >= start);
         clock::now()
     }
 

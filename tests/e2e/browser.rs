@@ -143,7 +143,8 @@ fn a_watcher_sees_but_neither_drives_nor_disturbs_and_a_browser_then_takes_over_
     };
 
     let before = key_frames();
-    let watcher = chromium(&stage, &link(&host, "watch"), [640, 480]);
+    // Told that it plays, the page sends its input. Only the secret says otherwise.
+    let watcher = chromium(&stage, &link(&host, "watch").replace("#watch=", "#play="), [640, 480]);
     await_browser();
     assert_eq!(key_frames(), before);
     // On a display with no window manager, the window would pick up these events too.

@@ -12,6 +12,7 @@ const SILENT_LOOKS = 5;
 /** Handshakes take several round trips, and a second more for each packet that they lose. */
 const HANDSHAKE_LOOKS = 15;
 const LOST = "Connection lost. Reconnecting…";
+const BLOCKED = "No video comes. Check that this machine is on a network that lets UDP through. Trying again…";
 
 /** @template {keyof HTMLElementTagNameMap} Tag @param {Tag} tag */
 function element(tag) {
@@ -62,12 +63,15 @@ function sendInput(connection) {
   return own;
 }
 
-/** Returns when the host has fallen silent or has ended the stream. @param {RTCPeerConnection} connection */
+/**
+ * Returns when the host has fallen silent or has ended the stream, with what to tell the player.
+ * @param {RTCPeerConnection} connection
+ */
 async function follow(connection) {
   let [packets, silentLooks] = [0, 0];
   while (silentLooks < (packets > 0 ? SILENT_LOOKS : HANDSHAKE_LOOKS)) {
     await pause();
-    if (ended) return;
+    if (ended) return ended;
     /** @type {RTCInboundRtpStreamStats | undefined} */
     let stats;
     (await connection.getStats()).forEach((report) => {
@@ -78,6 +82,7 @@ async function follow(connection) {
     [packets, silentLooks] = [total, total > packets ? 0 : silentLooks + 1];
     if (packets > 0 && silentLooks > 0) notice.textContent = ended ?? LOST;
   }
+  return packets > 0 ? LOST : BLOCKED;
 }
 
 async function stream() {
@@ -86,14 +91,15 @@ async function stream() {
     const connection = new RTCPeerConnection({ bundlePolicy: "max-bundle" });
     receiveMedia(connection);
     if (plays) uplink = sendInput(connection);
+    let trouble = LOST;
     try {
       await signalling.join(connection);
-      await follow(connection);
+      trouble = await follow(connection);
     } catch (error) {
       if (error instanceof Refusal) ended = error.message;
       else await pause();
     }
-    notice.textContent = ended ?? LOST;
+    notice.textContent = ended ?? trouble;
     uplink = undefined;
     connection.close();
   }
@@ -106,7 +112,7 @@ async function stream() {
 function presented(_now, frame) {
   video.requestVideoFrameCallback(presented);
   if (frame.rtpTimestamp !== undefined) uplink?.presented(frame.rtpTimestamp, frame.presentationTime);
-  overlay.countFrame();
+  overlay.countFrames(frame.presentedFrames);
   if (notice.textContent && !ended) notice.textContent = "";
 }
 

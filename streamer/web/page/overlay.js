@@ -37,6 +37,7 @@ export class Overlay {
   /** @type {RTCInboundRtpStreamStats | undefined} */
   #video;
   #presented = 0;
+  #total = 0;
 
   /** @param {HTMLTableElement} table */
   constructor(table) {
@@ -47,8 +48,10 @@ export class Overlay {
     this.#table.hidden = !this.#table.hidden;
   }
 
-  countFrame() {
-    this.#presented += 1;
+  /** A busy page is not called for every frame, so the browser's own count is used. @param {number} total */
+  countFrames(total) {
+    this.#presented += Math.max(1, total - this.#total);
+    this.#total = total;
   }
 
   /** @param {Status} status */

@@ -1,5 +1,6 @@
 mod congestion;
 mod encoder;
+mod guests;
 mod loopback;
 mod measures;
 mod pair;
