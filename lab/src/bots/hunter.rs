@@ -23,6 +23,8 @@ use super::navigation::Floor;
 /// It ignores its rival for this long after a round or a life begins, unless it is hit. A newcomer needs as long
 /// to find the keys.
 const PATROL: Duration = Duration::from_secs(5);
+/// A patrol takes at most one part in this many of what is left of the round, so that short rounds see a fight.
+const PATROL_SHARE: u32 = 6;
 /// From seeing its rival to firing: a relaxed player's.
 const REACTION: Duration = Duration::from_millis(450);
 /// Radians that its mark wanders from the chest, which makes it beatable.
@@ -107,7 +109,8 @@ impl Hunter {
             self.limbs.route.clear();
         }
         let spent = now.since(self.began.get_or_insert((now, timed)).0);
-        spent < PATROL && scene.hud.since_damaged.is_none_or(|since| since > spent)
+        let longest = scene.hud.time_left.map_or(PATROL, |left| PATROL.min((left + spent) / PATROL_SHARE));
+        spent < longest && scene.hud.since_damaged.is_none_or(|since| since > spent)
     }
 
     fn weigh_cover(&mut self, now: Time, scene: &Scene) {
