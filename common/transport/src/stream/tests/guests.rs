@@ -25,7 +25,7 @@ fn plain_offer() -> (Session, String) {
 fn exchange(now: &mut Time, host: &mut Host, guest: &mut Session) -> Vec<Packet> {
     let mut video = Vec::new();
     for _ in 0..100 {
-        *now = *now + Duration::from_millis(1);
+        *now += Duration::from_millis(1);
         host.handle_timeout(*now);
         guest.handle_timeout(*now);
         while let Some(datagram) = guest.poll_transmit() {
