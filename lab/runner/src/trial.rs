@@ -78,13 +78,12 @@ fn play(plan: &Plan, round: &Round, site: &Site, operator: &Operator) -> Result<
         }
     }
     let prepared = rig.prepare(round).context("FAIL")?;
-    let blank = prepared.blank;
+    let (took, blank) = (prepared.set_up.as_secs_f64(), plan.blank.as_secs_f64());
+    operator.say(format!("Setting the condition took {took:.1} s, behind a blank screen of {blank} s"));
     let mut outcome = rig.play(prepared, |_| operator.check().is_err())?;
     silences.into_iter().for_each(|detail| outcome.flag("audio", detail));
-    if blank > plan.blank && plan.people() > 0 {
-        let detail =
-            format!("It took {:.1} s to set up, so the plan needs a longer `blank`", blank.as_secs_f64());
-        outcome.flag("blank", detail);
+    if took > blank && plan.people() > 0 {
+        outcome.flag("blank", "The plan needs a longer `blank`");
     }
     Ok(outcome)
 }

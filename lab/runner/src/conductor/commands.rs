@@ -23,8 +23,15 @@ impl Conductor<'_, '_> {
             self.rig.crew.listen()?;
         }
         let news: Vec<_> = self.rig.crew.inbox.drain(..).collect();
-        withdrawal(self.plan, self.session, &self.seating, &news)
-            .map_or(Ok(news), |command| Err(Break::Command(command)))
+        match withdrawal(self.plan, self.session, &self.seating, &news) {
+            // While a pair changes seats, it could be either, and the wrong one's data would be gone for good.
+            Some(_) if !self.is_seated && self.plan.people() > 1 => {
+                self.operator.say("One of the pair asks to withdraw. Ask which, and type: withdraw ID");
+                Ok(news)
+            }
+            Some(command) => Err(Break::Command(command)),
+            None => Ok(news),
+        }
     }
 
     /// Returns whether the session is over.

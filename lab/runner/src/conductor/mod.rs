@@ -187,8 +187,8 @@ impl<'a, 'r> Conductor<'a, 'r> {
         self.rig.shell(program.and_then(|program| program.before_round.as_ref()), &environment)?;
         self.operator.show_activity("blank screen");
         let prepared = self.rig.prepare(round)?;
-        if prepared.blank > plan.blank && plan.people() > 0 {
-            let (took, planned) = (prepared.blank.as_secs_f64(), plan.blank.as_secs_f64());
+        if prepared.set_up > plan.blank && plan.people() > 0 {
+            let (took, planned) = (prepared.set_up.as_secs_f64(), plan.blank.as_secs_f64());
             self.operator
                 .say(format!("The blank screen took {took:.1} s, and the plan gives it {planned} s."));
         }

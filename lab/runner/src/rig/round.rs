@@ -24,8 +24,8 @@ pub struct Prepared<'a> {
     gathering: Gathering<'a>,
     given: Assignments,
     length: Duration,
-    /// How long the screen has been blank.
-    pub blank: Duration,
+    /// How much of the blank screen it took to set the condition.
+    pub set_up: Duration,
 }
 
 impl<'a> Rig<'a> {
@@ -37,13 +37,13 @@ impl<'a> Rig<'a> {
         self.apply(given.clone())?;
         let stream = self.started.as_ref().and_then(|started| started.stream.clone());
         self.connect(stream.as_ref(), &given, false)?;
-        let blank = blanked.elapsed().max(self.plan.blank);
+        let set_up = blanked.elapsed();
         while blanked.elapsed() < self.plan.blank {
             std::thread::sleep(POLL);
             self.operator.check().map_err(Fault::new).and(self.crew.listen())?;
         }
         let gathering = Gathering::new(self.plan, round, &played, &given);
-        Ok(Prepared { gathering, given, length: round.length, blank })
+        Ok(Prepared { gathering, given, length: round.length, set_up })
     }
 
     /// Plays a round to its end, or until a role fails or `is_called_off`, which also hears the participants.
