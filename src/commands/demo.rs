@@ -74,7 +74,8 @@ pub fn run(args: Args) -> Result<()> {
     say!("cloudRtt       hits   by direct path   judged minus shown   click to verdict   round trip     fps");
     let (operator, mut codecs) = (Operator::new(interrupt::caught), None);
     let played = farshot_runner::run_duels(&plan, &folder, &operator, |result| {
-        let ms = |value: Option<f64>| value.map_or("-".into(), |value| format!("{value:.0} ms"));
+        let ms =
+            |value: Option<f64>| value.map_or("-".into(), |value| format!("{} ms", value.round() as i64));
         let (error, verdict, rtt) =
             (ms(result.time_error_ms), ms(result.click_to_verdict_ms), ms(result.rtt_ms));
         let (mode, hits) = (result.mode, format!("{} of {}", result.hits, result.shots));

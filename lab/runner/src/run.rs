@@ -16,7 +16,7 @@ use crate::rig::Rig;
 use crate::site::Site;
 use crate::{duel, simulate};
 
-/// How often a run of bots says how far it is, for a log that has no progress bar.
+/// How often a simulation says how far it is, for a log that has no progress bar.
 const LOG_PERIOD: Duration = Duration::from_secs(10);
 
 pub struct Run<'a> {
@@ -156,7 +156,7 @@ fn play_owed(
         }
         operator.show_progress(all - owed.len(), all, None);
         let (start, left) = (Instant::now(), owed.len());
-        play(results, &owed, &mut Pace { operator, all, left, played: 0, start, logged: start })?;
+        play(results, &owed, &mut Pace { operator, all, left, played: 0, start })?;
     }
 }
 
@@ -167,7 +167,6 @@ struct Pace<'a> {
     left: usize,
     played: usize,
     start: Instant,
-    logged: Instant,
 }
 
 impl Pace<'_> {
@@ -175,14 +174,11 @@ impl Pace<'_> {
         (self.played, self.left) = (self.played + 1, self.left - 1);
         let time_left = self.start.elapsed().mul_f64(self.left as f64 / self.played as f64);
         self.operator.show_progress(self.all - self.left, self.all, Some(time_left));
-        if self.logged.elapsed() > LOG_PERIOD {
-            self.logged = Instant::now();
-            self.operator.log_progress();
-        }
     }
 }
 
 fn simulate_all(plan: &Plan, results: &mut Results, sessions: &[Session], operator: &Operator) -> Result<()> {
+    let mut logged = Instant::now();
     play_owed(results, sessions, operator, |results, owed, pace| {
         let rounds: Vec<_> = owed.iter().map(|(_, round)| round).collect();
         simulate::in_order(plan, &rounds, operator.is_interrupted, |index, outcome| {
@@ -191,6 +187,10 @@ fn simulate_all(plan: &Plan, results: &mut Results, sessions: &[Session], operat
             let attempt = results.begin(session, round)?;
             results.commit(session, attempt, &outcome)?;
             pace.count_round();
+            if logged.elapsed() > LOG_PERIOD {
+                logged = Instant::now();
+                operator.log_progress();
+            }
             Ok(())
         })
     })

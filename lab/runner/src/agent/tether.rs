@@ -30,8 +30,8 @@ pub struct Tether {
 
 impl Tether {
     pub fn tie(mut wire: Wire) -> Result<Self> {
-        let theirs: String = wire.receive().context(
-            "No runner answered. An agent is started by `farshot run`, or with the whole link that it printed",
+        let theirs: String = wire.receive().ok().context(
+            "No runner answered. An agent is started by `farshot run`, or with the whole link that it printed.",
         )?;
         wire.send(&edition())?;
         ensure!(theirs == edition(), "The runner is Farshot {theirs}, and this is {}.", edition());
