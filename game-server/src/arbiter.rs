@@ -76,7 +76,7 @@ impl Copies {
     }
 
     /// The path that `mode` wants the sample by.
-    pub fn chosen(&self, mode: CloudRtt) -> Path {
+    fn chosen(&self, mode: CloudRtt) -> Path {
         let first =
             |direct: Direct| self.relayed.is_none_or(|relayed| direct.ready.time <= relayed.ready.time);
         match mode {
@@ -90,7 +90,7 @@ impl Copies {
 
     /// The path that decides the sample at `now`, if one can yet. `off` and `basic` never take a direct
     /// copy: it would slip compensation into a condition that is meant to lack it.
-    fn deciding(&self, now: Time, mode: CloudRtt) -> Option<Path> {
+    pub fn deciding(&self, now: Time, mode: CloudRtt) -> Option<Path> {
         let chosen = self.chosen(mode);
         if self.by(chosen).is_some() {
             return Some(chosen);

@@ -74,7 +74,7 @@ impl Continuity {
     ///
     /// No sample is taken before its picture's snapshot was made, nor before an earlier sample plus the time
     /// that the client claims has passed since. If that puts it after `now`, the claim is false. An honest
-    /// client never fails this, whatever the delay; a cheat gains at most the age of one picture, once.
+    /// client never fails this, whatever the delay; a cheat can bunch its rounds but gains none.
     pub fn admit(
         &mut self,
         now: Time,

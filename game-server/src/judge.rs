@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use farshot_protocol::sequence::LIFETIME;
 use farshot_protocol::snapshot::{Slot, View};
 use farshot_protocol::time::{Time, WorldTime};
 use farshot_protocol::variables::{CloudRtt, Perspective};
@@ -69,9 +70,9 @@ impl Judge<'_> {
         Some(Verdict { granted, view, origin, direction, trace })
     }
 
-    /// Whether `mode` would have hit, judging its own choice of copy as of when that copy was ready.
+    /// Whether `mode` would have hit, judging the copy that it would have taken as of when that copy was ready.
     pub fn would_hit(&self, fired: &Fired, copies: &Copies, mode: CloudRtt) -> Option<bool> {
-        let path = copies.chosen(mode);
+        let path = copies.deciding(copies.opened + LIFETIME * 2, mode)?;
         let (_, ready) = copies.by(path)?;
         Some(self.verdict(fired, copies, mode, path, ready.world)?.trace.hit.is_some())
     }

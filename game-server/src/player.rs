@@ -67,6 +67,8 @@ pub(crate) struct Player {
     latest: Command,
     pub trail: Trail,
     pub weapon: WeaponState,
+    /// When the weapon's cooldown or reload ends, on the server's clock.
+    pub weapon_ready: Time,
     pub trigger: Trigger,
     /// Those of earlier clients, until their records are written.
     pub retired: Vec<Trigger>,
@@ -120,6 +122,7 @@ impl Player {
             latest: Command::default(),
             trail: Trail::new(rate, CommandId(0), mover.eye()),
             weapon: WeaponState::default(),
+ weapon_ready: Time::ZERO,
             trigger: Trigger::default(),
             retired: Vec::new(),
             score: Score::default(),
@@ -167,7 +170,7 @@ impl Player {
             self.commands.1.push(command);
         }
         for copy in self.relays.0.accept(message.relays) {
-            let clicked = now - self.game.one_way() - message.client_clock.since(copy.sample.clock);
+            let clicked = received.sent_here - message.client_clock.since(copy.sample.clock);
             if self.relays.1.len() < MOST_WAITING {
                 self.relays.1.push_back((copy, clicked));
             }
@@ -177,7 +180,7 @@ impl Player {
     pub fn hear_direct(&mut self, now: Moment, datagram: &[u8], rules: &Rules) {
         let Some(received) = self.direct.receive(now.time, datagram) else { return };
         for copy in self.direct_copies.accept(received.message.copies) {
-            let clicked = now.time - self.direct.one_way() - received.sent.since(copy.sample.clock);
+            let clicked = received.sent_here - received.sent.since(copy.sample.clock);
             let (eye, aim) = (self.mover.eye(), self.mover.body.heading.into());
             let direct = Some(Direct { copy, ready: now, clicked, eye, aim });
             let arrival = Copies { direct, ..self.no_copies(now, rules) };
@@ -226,7 +229,9 @@ impl Player {
         }
         if seat > self.trigger.seat && authentic.is_ok() {
             self.retired.push(std::mem::replace(&mut self.trigger, Trigger { seat, ..Trigger::default() }));
-            self.weapon = farshot_world::weapon::change_hands(&self.weapon, sample.clock);
+            // A new client must not cut a cooldown or a reload short.
+ let ready_at = sample.clock + self.weapon_ready.since(arrival.opened);
+ self.weapon = farshot_world::weapon::change_hands(&self.weapon, ready_at);
         }
         if seat == self.trigger.seat {
             self.trigger.arbiter.add(sample.id, path, arrival);

@@ -13,8 +13,10 @@ use crate::record::Path;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rules {
     rate: TickRate,
-    /// These three are in microseconds.
+    /// These four are in microseconds.
     threshold: i64,
+    /// How much more a shot can ask for than the commands around it: a tick, or a frame if that is longer.
+    margin: i64,
     interpolation: i64,
     bias: i64,
     past_threshold: PastThreshold,
@@ -44,6 +46,7 @@ impl Rules {
         Self {
             rate,
             threshold: micros(variables.rollback_threshold),
+            margin: micros(rate.period().max(variables.frame_period())),
             interpolation: micros(variables.interpolation_delay),
             bias: variables.rewind_bias,
             past_threshold: variables.past_threshold,
@@ -61,7 +64,7 @@ impl Rules {
     /// The round trip alone would not do: it leaves out the queues, and shots in that gap would be relayed
     /// and then denied.
     pub fn combined_path(&self, recent_rewind: i64) -> Path {
-        if recent_rewind > self.threshold - micros(self.rate.period()) { Path::Direct } else { Path::Relayed }
+        if recent_rewind > self.threshold - self.margin { Path::Direct } else { Path::Relayed }
     }
 
     /// What `mode` makes of the copy that came by `path`, if it came.

@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::io::Read;
 
-use anyhow::{Context, Result, ensure};
-use farshot_protocol::messages::Scenario;
-use farshot_protocol::variables::{GameMode, Variables};
+use anyhow::{Context, Result, bail, ensure};
+use farshot_protocol::messages::{Course, Scenario};
+use farshot_protocol::variables::{GameMode, RangeTarget, Variables};
 use farshot_world::map::{Map, Rooms};
 
 use crate::rampage::Chain;
@@ -21,6 +21,7 @@ pub fn scenario(variables: &Variables) -> Result<Scenario> {
         return Ok(match variables.mode {
             GameMode::Deathmatch => Scenario::Deathmatch,
             GameMode::Rampage => Scenario::Rampage,
+ GameMode::Range => Scenario::Duel(match variables.range_target { RangeTarget::Running => Course::Shuttle { reach: 5.0 }, RangeTarget::Still => Course::Still }),
         });
     };
     let mut contents = Vec::new();
@@ -34,6 +35,7 @@ pub fn scenario(variables: &Variables) -> Result<Scenario> {
     );
     match variables.mode {
         GameMode::Deathmatch => drop(Map::parse(path, &contents)?),
+        GameMode::Range => bail!("The range has a map of its own. Leave out --map"),
         GameMode::Rampage => {
             let joined = Chain::new(Rooms::parse(path, &contents)?, variables.seed).take(TRIAL_ROOMS).count();
             ensure!(

@@ -38,10 +38,11 @@ impl Server {
         mode: CloudRtt,
         path: Path,
     ) -> Option<()> {
-        let (sample, _) = copies.by(path)?;
+        let (sample, ready) = copies.by(path)?;
         let fired = self.fire(now, slot, sample, copies, path)?;
         let judge = Judge { history: &self.history };
-        let verdict = judge.verdict(&fired, copies, mode, path, now.world)?;
+        // Any wait since, for the other copy or an earlier sample, was the server's and not the shot's.
+        let verdict = judge.verdict(&fired, copies, mode, path, ready.world)?;
         let (nearest, around_corner) =
             (judge.nearest(&fired, &verdict), judge.around_corner(&verdict, now.world));
         let (ticket, hit) = (&sample.ticket.ticket, verdict.trace.hit);
@@ -69,7 +70,7 @@ impl Server {
             None => Some(self.history.get(verdict.view.from)?.0.actor(target.slot)?.kind.to_string()),
         });
         let clicked =
-            copies.direct.map(|direct| direct.clicked).or(copies.relayed.map(|relayed| relayed.clicked))?;
+            match path { Path::Relayed => copies.relayed?.clicked, Path::Direct => copies.direct?.clicked };
 
         let player = self.players.get_mut(&slot)?;
         player.score.shots += 1;
@@ -87,7 +88,7 @@ impl Server {
             mode,
             path,
             rewind_asked_ms: milliseconds(verdict.granted.asked),
-            rewind_applied_ms: milliseconds(fired.rules.rewind(now.world, verdict.view.time)),
+            rewind_applied_ms: milliseconds(fired.rules.rewind(ready.world, verdict.view.time)),
             past_threshold: verdict.granted.past_threshold,
             time_error_ms: milliseconds(self.rate.micros_between(ticket.view.time, verdict.view.time)),
             click_to_verdict_ms: millis(now.time.since(clicked)),
@@ -137,11 +138,12 @@ impl Server {
             }
         });
         checked.inspect_err(|refusal| player.refuse(sample, *refusal)).ok()?;
-        let round = self.weapon.trigger(&mut player.weapon, sample)?;
+        let round = self.weapon.trigger(&mut player.weapon, sample);
+ player.weapon_ready = now.time + player.weapon.ready_at.since(sample.clock);
         Some(Fired {
             shooter: slot,
             perspective: ticket.perspective,
-            round,
+            round: round?,
             scatter_seed: player.key.scatter_seed(sample.id),
             rules: self.rules,
         })

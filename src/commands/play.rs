@@ -44,6 +44,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    interrupt::catch()?;
     let assignments = args.variables.assignments.clone();
     if args.local { play_locally(&args, assignments) } else { play_streamed(&args, assignments) }
 }
@@ -53,7 +54,6 @@ fn play_locally(args: &Args, assignments: Assignments) -> Result<()> {
     let mut hosted = Hosted::start(PRIVATE, assignments, &args.shot_log)?;
     let client = game::join(&hosted.links().game, &args.name, Settings::default())?;
     hosted.add_bots(args.bots)?;
-    interrupt::catch()?;
     game::show(window, client, Some(hosted.links().operator.clone())).and(hosted.finish())
 }
 
@@ -81,7 +81,6 @@ fn play_on(
     operator: Option<JoinLink>,
 ) -> Result<()> {
     say!("{}", host.description);
-    interrupt::catch()?;
     let played = match window {
         Some(window) => window.run(&host.link, operator, &|| host.running.has_ended()),
         None => Site::serve(host.entrance.clone(), listen).map(|site| stream::await_browsers(&site, &host)),

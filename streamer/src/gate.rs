@@ -5,6 +5,7 @@ use std::time::Duration;
 use farshot_protocol::channel::{Channel, Datagram};
 use farshot_protocol::frame::{Playable, PlayerInput};
 use farshot_protocol::input::InputState;
+use farshot_protocol::median::RunningMedian;
 use farshot_protocol::messages::{HostMessage, HostNote, InputMessage};
 use farshot_protocol::sequence::Inbox;
 use farshot_protocol::time::Time;
@@ -24,7 +25,7 @@ pub struct InputGate {
     samples: Inbox<TriggerSample>,
     state: InputState,
     /// The client's clock less ours, in microseconds.
-    clock_offset: i64,
+    clock_offsets: RunningMedian<i64>,
     /// When the client was last heard, unless its keys have been let go since.
     heard: Option<Time>,
     rtt: Option<Duration>,
@@ -75,8 +76,11 @@ impl InputGate {
     }
 
     fn take_state(&mut self, arrived: Time, sent: Time, state: InputState) {
+        if state.client != self.state.client {
+ self.clock_offsets = RunningMedian::default();
+}
         (self.state, self.heard) = (state, Some(arrived));
-        self.clock_offset = (sent + self.rtt.unwrap_or_default() / 2).micros_after(arrived);
+        self.clock_offsets.push((sent + self.rtt.unwrap_or_default() / 2).micros_after(arrived));
     }
 
     /// Lets go of a silent player's keys, and tells whether a status should be sent to the client.
@@ -127,7 +131,7 @@ impl InputGate {
             PlayerInput {
                 state: self.state,
                 samples,
-                client_clock: at.shifted(self.clock_offset),
+                client_clock: at.shifted(self.clock_offsets.get().unwrap_or(0)),
                 cloud_rtt,
             },
         );

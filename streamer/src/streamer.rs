@@ -279,7 +279,15 @@ impl<S: FrameSource> Streamer<S> {
         reported.insert("bitrate".into(), format!("{}bit", wanted.bitrate));
         settings.report(reported);
         self.feed.send(clock::now(), settings.variables().latency_feed, self.client.gate.rtt())?;
-        self.leg.follow(settings.variables())
+        // The server has read the link's files, but this machine may lack them. The match goes on, and `get`
+        // shows the link that is still in force.
+        if let Err(error) = self.leg.follow(settings.variables()) {
+            eprintln!("warning: {error:#}");
+            for (name, value) in ["tcCs", "tcCsUp", "tcCsDown"].into_iter().zip(self.leg.in_force()) {
+                settings.pin(name, value);
+            }
+        }
+        Ok(())
     }
 }
 

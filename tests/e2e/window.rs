@@ -66,7 +66,7 @@ fn is_target(shot: &Screenshot, x: usize) -> bool {
 #[test]
 fn the_warped_pixels_under_the_crosshair_match_the_verdict() {
     let stage = Stage::with_display("640x360");
-    let play = stage.start("play --range --resolution 640x360 --overlay off --latency-patch --rollback-threshold 2s --shot-log shots.csv");
+    let play = stage.start("play --mode range --range-target still --resolution 640x360 --overlay off --latency-patch --rollback-threshold 2s --shot-log shots.csv");
     play.line("F1 overlay");
     stage.xdotool("mousemove 320 180");
     let board = || {

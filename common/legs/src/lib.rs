@@ -124,7 +124,13 @@ impl EmulatedLeg {
         LegMonitor(self.name, Arc::downgrade(&self.relay))
     }
 
-    /// Applies the leg's variables if they have changed.
+    /// The link in force, as values of the leg's variables for both directions, up and down.
+    pub fn in_force(&self) -> [String; 3] {
+        let way = |own: &Option<String>| own.clone().unwrap_or("same".into());
+        [self.text.both.clone(), way(&self.text.up), way(&self.text.down)]
+    }
+
+    /// Applies the leg's variables if they have changed. On an error the link stays as it was.
     pub fn follow(&mut self, variables: &Variables) -> Result<()> {
         let text = self.name.text(variables);
         if text != self.text {

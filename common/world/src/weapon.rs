@@ -59,9 +59,9 @@ impl Round {
     }
 }
 
-/// `state` for a new client, whose clock reads `now` and has nothing to do with the last one's.
-pub fn change_hands(state: &WeaponState, now: Time) -> WeaponState {
-    WeaponState { ready_at: now, held: false, ..*state }
+/// `state` for a new client. `ready_at` is on its clock, which has nothing to do with the last one's.
+pub fn change_hands(state: &WeaponState, ready_at: Time) -> WeaponState {
+    WeaponState { ready_at, held: false, ..*state }
 }
 
 impl Weapon {

@@ -134,6 +134,11 @@ impl Robot {
                 }
                 (-i8::from(player.distance(chest) < TOO_NEAR), self.sidestep.0, SIDESTEP_PACE)
             }
+            // Having sidestepped out of sight, it comes back the other way, and does not run into its cover.
+            None if seen.is_none() && self.quarry.is_some() => {
+                self.sidestep.1 = clock;
+                (1, -self.sidestep.0, 1.0)
+            }
             None => (self.quarry.is_some().into(), 0, 1.0),
         };
         let command = Command { heading, forward, right, ..Command::default() };

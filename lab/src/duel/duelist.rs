@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use farshot_frontend::Event;
-use farshot_game_server::ShotRecord;
+use farshot_game_server::{Event as ServerEvent, ShotRecord};
 use farshot_playout::Smoothness;
 use farshot_protocol::input::Button;
 use farshot_protocol::time::{Time, millis};
 use farshot_thin_client::{Peer, Shown, ThinClient};
 
-use super::Duel;
+use super::{Duel, Observer};
 use crate::bots::{Feel, Shooter, Sighting};
 
 /// From the last leg's first measured round trip to the first shot, by which every estimate has settled.
@@ -33,6 +33,7 @@ pub(super) struct Duelist {
     /// By trigger sample, where the target was in the picture on screen.
     pub clicks: BTreeMap<u64, Option<Sighting>>,
     pub records: Vec<ShotRecord>,
+    pub refused: BTreeMap<String, u32>,
     /// These run from the end of the warm-up.
     pub smoothness: Option<Smoothness>,
     pub round_trips: Vec<f64>,
@@ -51,6 +52,7 @@ impl Duelist {
             armed_at: None,
             clicks: BTreeMap::new(),
             records: Vec::new(),
+ refused: BTreeMap::new(),
             smoothness: None,
             round_trips: Vec::new(),
             click_to_photon: Vec::new(),
@@ -89,6 +91,20 @@ impl Duelist {
         events
     }
 
+    pub fn hear(&mut self, event: ServerEvent, observer: &mut dyn Observer) {
+        match event {
+            ServerEvent::Shot(record) => {
+                observer.shot(&record);
+                self.records.push(record);
+            }
+            ServerEvent::RoundOver(summary) => {
+                let refused = summary.players.iter().flat_map(|player| &player.refused);
+                self.refused.extend(refused.map(|(reason, count)| (reason.to_string(), *count)));
+            }
+            _ => {}
+        }
+    }
+
     /// Whether every shot has been fired and its record has come or never will, `elapsed` into the duel.
     pub fn is_done(&mut self, elapsed: Duration) -> Result<bool> {
         if self.clicks.len() != self.progress.0 {
@@ -97,7 +113,7 @@ impl Duelist {
         let idle = (elapsed - self.progress.1).saturating_sub(self.latency);
         ensure!(
             idle < PATIENCE,
-            "The shooter found no shot in {} s, after {} of {}. Give it links that let a picture through.",
+            "The shooter found no shot in {} s, after {} of {}. Give it links and a frame rate that let a steady picture through.",
             PATIENCE.as_secs(),
             self.clicks.len(),
             self.wanted

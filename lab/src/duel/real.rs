@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use farshot_codec::DecoderChoice;
 use farshot_frontend::{App, Event};
-use farshot_game_server::{Event as ServerEvent, RunningServer, ServerOptions};
+use farshot_game_server::{RunningServer, ServerOptions};
 use farshot_legs::PRIVATE;
 use farshot_protocol::clock;
 use farshot_protocol::input::Button;
@@ -25,13 +25,9 @@ impl Duel {
     pub fn stream(&self, observer: &mut dyn Observer) -> Result<Summary> {
         let assignments = self.assignments()?;
         let decoder = DecoderChoice::find(&assignments.variables().decoder)?;
-        let (shot_sender, shots) = mpsc::channel();
+        let (event_sender, events) = mpsc::channel();
         let options = ServerOptions { listen: PRIVATE, scenario: self.scenario()?, assignments, validate };
-        let server = RunningServer::start(options, move |event| {
-            if let ServerEvent::Shot(record) = event {
-                shot_sender.send(record).ok();
-            }
-        })?;
+        let server = RunningServer::start(options, move |event| drop(event_sender.send(event)))?;
         let host = start_cloud_host(&server.links.stream, NAME, Settings::default(), PRIVATE)?;
 
         let (frame_sender, frames) = mpsc::channel();
@@ -50,7 +46,7 @@ impl Duel {
                 }
             }
             frames.try_iter().for_each(|record| observer.frame(&record));
-            duelist.records.extend(shots.try_iter().inspect(|record| observer.shot(record)));
+            events.try_iter().for_each(|event| duelist.hear(event, observer));
         }
         let (end, received) = (clock::now(), seat.viewer.stats());
 
@@ -65,6 +61,7 @@ impl Duel {
         drop(seat);
         let sent = host.running.stop()?;
         let figures = StreamFigures::new(&sent, &received, decoder.name(), &server.stop()?, end.since(start));
+        events.try_iter().for_each(|event| duelist.hear(event, observer));
         Summary::new(self, &duelist, end, end.since(start), Some(figures))
     }
 }

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use farshot_game_server::Event;
 use farshot_protocol::time::Time;
 
 use super::duelist::Duelist;
@@ -36,15 +35,12 @@ impl Duel {
                 last_picture = shown.at;
                 duelist.see(shown, client, Sighting::in_scene(sight.scene, sight.aim, sight.size.width))
             });
-            for event in simulation.server.take_events() {
-                if let Event::Shot(record) = event {
-                    observer.shot(&record);
-                    duelist.records.push(record);
-                }
-            }
+            simulation.server.take_events().into_iter().for_each(|event| duelist.hear(event, observer));
             let frames = simulation.seats[seat].thin_client().map(|client| client.take_records());
             frames.iter().flatten().for_each(|record| observer.frame(record));
         }
+        simulation.server.finish();
+        simulation.server.take_events().into_iter().for_each(|event| duelist.hear(event, observer));
         Summary::new(self, &duelist, last_picture, simulation.now(), None)
     }
 }

@@ -39,6 +39,10 @@ pub struct Summary {
     pub past_threshold: usize,
     /// By mode, the hits that these same shots would have scored.
     pub would_hit: BTreeMap<String, usize>,
+    /// By mode, the shots that it could have judged, which `would_hit` is out of.
+    pub would_judge: BTreeMap<String, usize>,
+    /// Clicks that the server's checks turned down, by reason.
+    pub refused: BTreeMap<String, u32>,
     /// Medians over the shots; `None` without any.
     pub time_error_ms: Option<f64>,
     pub rewind_asked_ms: Option<f64>,
@@ -144,6 +148,8 @@ impl Summary {
             would_hit: CloudRtt::ALL
                 .map(|mode| (mode.to_string(), count(&|record| record.hit_in(mode) == Some(true))))
                 .into(),
+            would_judge: CloudRtt::ALL.map(|mode| (mode.to_string(), count(&|record| record.hit_in(mode).is_some()))).into(),
+            refused: duelist.refused.clone(),
             time_error_ms: middle(|record| record.time_error_ms),
             rewind_asked_ms: middle(|record| record.rewind_asked_ms),
             rewind_applied_ms: middle(|record| record.rewind_applied_ms),
@@ -158,6 +164,12 @@ impl Summary {
             predicted_qoe: rounded(picture.predicted_qoe(round_trip)),
             stream,
         })
+    }
+
+    /// Why clicks came to no shot.
+    pub fn refusals(&self) -> String {
+        let reasons: Vec<_> = self.refused.iter().map(|(reason, count)| format!("{count} because {reason}")).collect();
+        if reasons.is_empty() { "The links lost them for over 2 s.".into() } else { format!("It refused {}.", reasons.join("; ")) }
     }
 
     /// `count` as a percentage of the shots.
@@ -180,12 +192,12 @@ impl fmt::Display for Summary {
             self.percent(self.hits)
         )?;
         if self.clicks != self.shots {
-            writeln!(f, "  clicks               {}, of which the rest were lost or refused", self.clicks)?;
+            writeln!(f, "  clicks               {}. {}", self.clicks, self.refusals())?;
         }
         writeln!(f, "  as in the picture    {} of {} clear shots", self.agree, self.clear)?;
         writeln!(f, "  by the direct path   {}", self.direct)?;
         writeln!(f, "  past the threshold   {}", self.past_threshold)?;
-        let others = CloudRtt::ALL.map(|mode| format!("{mode} {}", self.would_hit[&mode.to_string()]));
+        let others = CloudRtt::ALL.map(|mode| mode.to_string()).map(|mode| format!("{mode} {}/{}", self.would_hit[&mode], self.would_judge[&mode]));
         writeln!(f, "  hits in each mode    {}", others.join(", "))?;
         writeln!(
             f,

@@ -240,6 +240,17 @@ fn neither_a_flood_of_samples_nor_a_fast_clock_beats_the_rate_of_fire_or_the_cli
 }
 
 #[test]
+fn posing_as_a_new_client_for_each_round_beats_neither_the_cooldown_nor_the_reload() {
+    let mut rig = Rig::new();
+    for seat in 1..=600 {
+        let sample = resigned(&rig, |ticket| ticket.seat = farshot_protocol::ticket::Seat(seat));
+        rig.send(0, TriggerSample { warp: Turn::default(), ..sample });
+        rig.run(1);
+    }
+    assert!((60..=77).contains(&rig.finish().0.len()));
+}
+
+#[test]
 fn a_shooter_who_has_just_died_still_fires_but_not_for_long() {
     for (ticks_dead, trades) in [(6, true), (18, false)] {
         let mut rig = Rig::new();

@@ -95,6 +95,7 @@ fn combined_leaves_no_gap_around_the_threshold() {
 fn only_the_modes_that_use_the_direct_path_fall_back_from_it() {
     let relayed = ambush("tcCs=50ms; csGs=25ms; tcGs=loss 100%; cloudRtt=direct");
     assert_eq!((relayed.shots, relayed.direct), (20, 0));
+    assert_eq!(ambush("tcCs=50ms; csGs=25ms; tcGs=loss 100%; cloudRtt=direct; pastThreshold=none").hits, 20);
     assert_near(relayed.click_to_verdict_ms, 75.0 + 100.0 + 25.0, 25.0);
 
     let mut range = Range::new(ShooterKind::Ambush, &format!("{FAR}; cloudRtt=off"));
@@ -156,6 +157,23 @@ fn the_same_seed_gives_the_same_duel_and_another_seed_another() {
     };
     assert_eq!(run(7), run(7));
     assert_ne!(Summary { seed: 7, ..run(8) }, run(7));
+}
+
+#[test]
+fn click_to_verdict_counts_a_stall_and_ignores_the_leg_that_was_not_used() {
+    let off = |direct_leg| ambush(&format!("tcCs=50ms; csGs=25ms; cloudRtt=off; {direct_leg}")).click_to_verdict_ms;
+    assert_near(off("tcGsUp=60ms"), off("tcGs=50ms").unwrap(), 0.1);
+
+    let mut range = Range::new(ShooterKind::Track, "tcCs=100ms; tcGsUp=stall 50ms 90ms 3/s");
+    range.run(60.0);
+    let slowest = range.finish().iter().map(|(record, _)| record.click_to_verdict_ms).fold(0.0, f64::max);
+    assert!((50.0..95.0).contains(&slowest), "{slowest}");
+}
+
+#[test]
+fn a_duel_says_why_clicks_were_refused() {
+    let summary = duel(ShooterKind::Track, "rounds=manual").simulate(&mut ()).unwrap();
+    assert_eq!((summary.shots, summary.refused.values().sum::<u32>()), (0, 20));
 }
 
 #[test]

@@ -10,7 +10,7 @@ mod values;
 pub use settings::{Assignments, Overrides, Settings};
 pub use table::{TABLE, Variables};
 pub use values::{
-    Bitrate, CloudRtt, Difficulty, DirectStamp, GameMode, PastThreshold, Perspective, Rounds, ShotAim,
+    Bitrate, CloudRtt, Difficulty, DirectStamp, GameMode, PastThreshold, Perspective, RangeTarget, Rounds, ShotAim,
     TextureQuality,
 };
 

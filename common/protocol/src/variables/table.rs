@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::values::{Form, Number, Or, PictureSize, Rate, Span, Starter, Switch, Text, Word};
 use super::{
-    Bitrate, CloudRtt, Difficulty, DirectStamp, GameMode, PastThreshold, Perspective, Rounds, Scope, ShotAim,
+    Bitrate, CloudRtt, Difficulty, DirectStamp, GameMode, PastThreshold, Perspective, RangeTarget, Rounds, Scope, ShotAim,
     TextureQuality, Variable,
 };
 use crate::picture::Size;
@@ -55,8 +55,10 @@ variables! {
         "An error added on purpose to every rewind, to see how much one matters. Positive rewinds further";
     "interpolationDelay" interpolation_delay: Duration = "33ms", "TIME", Span::Millis(0.0..=100.0), Server, LIVE,
         "How far behind its newest snapshot every game draws other players";
-    "mode" mode: GameMode = "deathmatch", "deathmatch|rampage", Word(&[]), Server, AT_START,
-        "The game: the thesis's deathmatch, or the jitter study's rampage against robots";
+    "mode" mode: GameMode = "deathmatch", "deathmatch|rampage|range", Word(&[]), Server, AT_START,
+        "The game: the thesis's deathmatch, the jitter study's rampage against robots, or the duel's range for practice";
+    "rangeTarget" range_target: RangeTarget = "running", "running|still", Word(&[]), Server, AT_START,
+        "On the range, whether the target runs back and forth";
     "map" map: Option<String> = "built-in", "FILE", Or("built-in", Text), Server, AT_START,
         "A file on the server's machine with the deathmatch's map, or the rampage's rooms";
     "difficulty" difficulty: Difficulty = "medium", "easy|medium|hard", Word(&[]), Server, LIVE,

@@ -59,6 +59,14 @@ pub enum ShotAim {
 pub enum GameMode {
     Deathmatch,
     Rampage,
+    Range,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter)]
+#[strum(serialize_all = "lowercase")]
+pub enum RangeTarget {
+    Running,
+    Still,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, Serialize, Deserialize)]
