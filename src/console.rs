@@ -37,7 +37,12 @@ pub fn open_window() -> Result<Window> {
     let words = TABLE.iter().map(|variable| variable.name).chain(["set", "get", "help", "quit"]);
     let completions = words.map(String::from).collect();
     let menu_file = dirs::config_dir().map(|folder| folder.join("farshot").join("menu.txt"));
-    Window::open(WindowOptions { title: "Farshot".into(), completions, menu_file, ..WindowOptions::default() })
+    Window::open(WindowOptions {
+        title: "Farshot".into(),
+        completions,
+        menu_file,
+        ..WindowOptions::default()
+    })
 }
 
 /// Returns when the window is closed, at Ctrl-C, or once `ended` is true.

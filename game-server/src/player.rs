@@ -122,7 +122,7 @@ impl Player {
             latest: Command::default(),
             trail: Trail::new(rate, CommandId(0), mover.eye()),
             weapon: WeaponState::default(),
- weapon_ready: Time::ZERO,
+            weapon_ready: Time::ZERO,
             trigger: Trigger::default(),
             retired: Vec::new(),
             score: Score::default(),
@@ -230,8 +230,8 @@ impl Player {
         if seat > self.trigger.seat && authentic.is_ok() {
             self.retired.push(std::mem::replace(&mut self.trigger, Trigger { seat, ..Trigger::default() }));
             // A new client must not cut a cooldown or a reload short.
- let ready_at = sample.clock + self.weapon_ready.since(arrival.opened);
- self.weapon = farshot_world::weapon::change_hands(&self.weapon, ready_at);
+            let ready_at = sample.clock + self.weapon_ready.since(arrival.opened);
+            self.weapon = farshot_world::weapon::change_hands(&self.weapon, ready_at);
         }
         if seat == self.trigger.seat {
             self.trigger.arbiter.add(sample.id, path, arrival);

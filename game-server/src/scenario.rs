@@ -21,7 +21,10 @@ pub fn scenario(variables: &Variables) -> Result<Scenario> {
         return Ok(match variables.mode {
             GameMode::Deathmatch => Scenario::Deathmatch,
             GameMode::Rampage => Scenario::Rampage,
- GameMode::Range => Scenario::Duel(match variables.range_target { RangeTarget::Running => Course::Shuttle { reach: 5.0 }, RangeTarget::Still => Course::Still }),
+            GameMode::Range => Scenario::Duel(match variables.range_target {
+                RangeTarget::Running => Course::Shuttle { reach: 5.0 },
+                RangeTarget::Still => Course::Still,
+            }),
         });
     };
     let mut contents = Vec::new();

@@ -69,8 +69,10 @@ impl Server {
             Some(player) => Some(player.name.clone()),
             None => Some(self.history.get(verdict.view.from)?.0.actor(target.slot)?.kind.to_string()),
         });
-        let clicked =
-            match path { Path::Relayed => copies.relayed?.clicked, Path::Direct => copies.direct?.clicked };
+        let clicked = match path {
+            Path::Relayed => copies.relayed?.clicked,
+            Path::Direct => copies.direct?.clicked,
+        };
 
         let player = self.players.get_mut(&slot)?;
         player.score.shots += 1;
@@ -139,7 +141,7 @@ impl Server {
         });
         checked.inspect_err(|refusal| player.refuse(sample, *refusal)).ok()?;
         let round = self.weapon.trigger(&mut player.weapon, sample);
- player.weapon_ready = now.time + player.weapon.ready_at.since(sample.clock);
+        player.weapon_ready = now.time + player.weapon.ready_at.since(sample.clock);
         Some(Fired {
             shooter: slot,
             perspective: ticket.perspective,

@@ -60,7 +60,11 @@ fn bounded(text: &str, most: f32) -> Result<f32, String> {
 pub fn run(args: Args) -> Result<()> {
     if let Some(path) = &args.screenshot {
         let folder = std::path::absolute(path)?.parent().is_some_and(std::path::Path::is_dir);
-        ensure!(folder && !path.exists(), "Cannot create {}. Name a new file in a folder that exists.", path.display());
+        ensure!(
+            folder && !path.exists(),
+            "Cannot create {}. Name a new file in a folder that exists.",
+            path.display()
+        );
     }
     let duel = Duel {
         shooter: args.shooter,
@@ -84,7 +88,12 @@ pub fn run(args: Args) -> Result<()> {
     say!("{}", if args.json { serde_json::to_string(&summary)? } else { summary.to_string() });
     shots.finish().and(frames.finish())?;
     ensure!(!interrupt::caught(), "Interrupted after {} of {} shots.", summary.shots, duel.shots);
-    ensure!(summary.shots > 0, "The server fired none of the {} clicks. {}", summary.clicks, summary.refusals());
+    ensure!(
+        summary.shots > 0,
+        "The server fired none of the {} clicks. {}",
+        summary.clicks,
+        summary.refusals()
+    );
     Ok(())
 }
 

@@ -77,8 +77,8 @@ impl InputGate {
 
     fn take_state(&mut self, arrived: Time, sent: Time, state: InputState) {
         if state.client != self.state.client {
- self.clock_offsets = RunningMedian::default();
-}
+            self.clock_offsets = RunningMedian::default();
+        }
         (self.state, self.heard) = (state, Some(arrived));
         self.clock_offsets.push((sent + self.rtt.unwrap_or_default() / 2).micros_after(arrived));
     }

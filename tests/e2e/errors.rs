@@ -53,10 +53,7 @@ fn a_missing_plugin_or_driver_names_the_package() {
 fn a_port_in_use_is_named() {
     let taken = UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap();
-    assert_says(
-        &Stage::new().refuse(&format!("server --listen {address}")),
-        &format!("{address} is in use"),
-    );
+    assert_says(&Stage::new().refuse(&format!("server --listen {address}")), &format!("{address} is in use"));
 }
 
 /// `link` with one character changed in its secret (part 3) or its fingerprint (part 4).

@@ -52,7 +52,7 @@ impl Duelist {
             armed_at: None,
             clicks: BTreeMap::new(),
             records: Vec::new(),
- refused: BTreeMap::new(),
+            refused: BTreeMap::new(),
             smoothness: None,
             round_trips: Vec::new(),
             click_to_photon: Vec::new(),

@@ -148,7 +148,9 @@ impl Summary {
             would_hit: CloudRtt::ALL
                 .map(|mode| (mode.to_string(), count(&|record| record.hit_in(mode) == Some(true))))
                 .into(),
-            would_judge: CloudRtt::ALL.map(|mode| (mode.to_string(), count(&|record| record.hit_in(mode).is_some()))).into(),
+            would_judge: CloudRtt::ALL
+                .map(|mode| (mode.to_string(), count(&|record| record.hit_in(mode).is_some())))
+                .into(),
             refused: duelist.refused.clone(),
             time_error_ms: middle(|record| record.time_error_ms),
             rewind_asked_ms: middle(|record| record.rewind_asked_ms),
@@ -168,8 +170,13 @@ impl Summary {
 
     /// Why clicks came to no shot.
     pub fn refusals(&self) -> String {
-        let reasons: Vec<_> = self.refused.iter().map(|(reason, count)| format!("{count} because {reason}")).collect();
-        if reasons.is_empty() { "The links lost them for over 2 s.".into() } else { format!("It refused {}.", reasons.join("; ")) }
+        let reasons: Vec<_> =
+            self.refused.iter().map(|(reason, count)| format!("{count} because {reason}")).collect();
+        if reasons.is_empty() {
+            "The links lost them for over 2 s.".into()
+        } else {
+            format!("It refused {}.", reasons.join("; "))
+        }
     }
 
     /// `count` as a percentage of the shots.
@@ -197,7 +204,9 @@ impl fmt::Display for Summary {
         writeln!(f, "  as in the picture    {} of {} clear shots", self.agree, self.clear)?;
         writeln!(f, "  by the direct path   {}", self.direct)?;
         writeln!(f, "  past the threshold   {}", self.past_threshold)?;
-        let others = CloudRtt::ALL.map(|mode| mode.to_string()).map(|mode| format!("{mode} {}/{}", self.would_hit[&mode], self.would_judge[&mode]));
+        let others = CloudRtt::ALL
+            .map(|mode| mode.to_string())
+            .map(|mode| format!("{mode} {}/{}", self.would_hit[&mode], self.would_judge[&mode]));
         writeln!(f, "  hits in each mode    {}", others.join(", "))?;
         writeln!(
             f,

@@ -161,7 +161,8 @@ fn the_same_seed_gives_the_same_duel_and_another_seed_another() {
 
 #[test]
 fn click_to_verdict_counts_a_stall_and_ignores_the_leg_that_was_not_used() {
-    let off = |direct_leg| ambush(&format!("tcCs=50ms; csGs=25ms; cloudRtt=off; {direct_leg}")).click_to_verdict_ms;
+    let off =
+        |direct_leg| ambush(&format!("tcCs=50ms; csGs=25ms; cloudRtt=off; {direct_leg}")).click_to_verdict_ms;
     assert_near(off("tcGsUp=60ms"), off("tcGs=50ms").unwrap(), 0.1);
 
     let mut range = Range::new(ShooterKind::Track, "tcCs=100ms; tcGsUp=stall 50ms 90ms 3/s");

@@ -10,8 +10,8 @@ mod values;
 pub use settings::{Assignments, Overrides, Settings};
 pub use table::{TABLE, Variables};
 pub use values::{
-    Bitrate, CloudRtt, Difficulty, DirectStamp, GameMode, PastThreshold, Perspective, RangeTarget, Rounds, ShotAim,
-    TextureQuality,
+    Bitrate, CloudRtt, Difficulty, DirectStamp, GameMode, PastThreshold, Perspective, RangeTarget, Rounds,
+    ShotAim, TextureQuality,
 };
 
 /// Which roles act on a variable.

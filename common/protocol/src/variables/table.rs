@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::values::{Form, Number, Or, PictureSize, Rate, Span, Starter, Switch, Text, Word};
 use super::{
-    Bitrate, CloudRtt, Difficulty, DirectStamp, GameMode, PastThreshold, Perspective, RangeTarget, Rounds, Scope, ShotAim,
-    TextureQuality, Variable,
+    Bitrate, CloudRtt, Difficulty, DirectStamp, GameMode, PastThreshold, Perspective, RangeTarget, Rounds,
+    Scope, ShotAim, TextureQuality, Variable,
 };
 use crate::picture::Size;
 
