@@ -58,7 +58,7 @@ pub struct Operator {
 
 impl Operator {
     pub fn new(is_interrupted: fn() -> bool) -> Self {
-        let style = ProgressStyle::with_template("{bar:20} {prefix} {wide_msg}").expect("a valid template");
+        let style = ProgressStyle::with_template("{bar:8} {prefix} {wide_msg}").expect("a valid template");
         let bar = ProgressBar::new(1).with_style(style).with_finish(ProgressFinish::AndClear);
         Self { bar, lines: Default::default(), is_interrupted }
     }

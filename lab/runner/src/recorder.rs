@@ -133,7 +133,7 @@ impl Recorder {
     /// The round so far, in a few words.
     pub fn health(&self, now: Time) -> String {
         let picture = self.smoothness.summary(now);
-        format!("{:.0} fps, interrupts {:.0} ms/s", picture.fps, picture.interrupt_magnitude)
+        format!("{:.0} fps, {:.0} ms/s", picture.fps, picture.interrupt_magnitude)
     }
 
     pub fn finish(mut self, end: Time) -> Recording {

@@ -12,7 +12,7 @@ use super::Rig;
 use crate::control::{News, Order, Reply};
 use crate::crew::{Fault, POLL};
 use crate::gathering::Gathering;
-use crate::site::{self, role_of};
+use crate::site::role_of;
 use crate::variables;
 
 /// How long a round may outlast its time before the server is taken to be stuck.
@@ -115,10 +115,10 @@ impl<'a> Rig<'a> {
 
     fn show_health(&mut self, left: Duration) -> Result<(), Fault> {
         let seats: Vec<_> = self.plan.seats.iter().map(|seat| role_of(seat.client)).collect();
-        let mut line = format!("{} s to go", left.as_secs());
+        let mut line = format!("{} s", left.as_secs());
         for (role, reply) in self.crew.ask_each(&seats, |_| Order::Health)? {
             if let Reply::Health(health) = reply {
-                line += &format!(" | {} {health}", site::spoken(role));
+                line += &format!(" | {} {health}", if role == Role::ThinClient { "thin" } else { "local" });
             }
         }
         self.operator.show_activity(line);
