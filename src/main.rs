@@ -76,7 +76,18 @@ fn run(command: Command) -> Result<()> {
     }
 }
 
+/// Where there is no desktop session, Mesa's device selector asks for Wayland all the same and prints errors
+/// that are none. wgpu picks the device itself.
+#[expect(unsafe_code, reason = "the environment is the selector's only switch")]
+fn quieten_mesa() {
+    if std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread has been started.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
 fn main() -> ExitCode {
+    quieten_mesa();
     match run(Cli::parse_from(std::env::args_os().map(flags::respell)).command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -206,6 +206,7 @@ impl Game {
             commands: self.commands.batch(now),
             relays: self.relays.batch(now),
             client_clock: self.hands.client_clock(now),
+            seated: self.gun.seat.0 > 0,
             cloud_rtt: self.hands.cloud_rtt,
         };
         self.server.send(now, &message)
@@ -220,12 +221,15 @@ impl Game {
         while let Some(at) = clock.take(due + Duration::from_micros(500), self.rate.ticks(CATCH_UP)) {
             self.last_command = (self.last_command.0.next(), at);
             let view = self.rate.rewind(view.time, self.hands.cloud_rtt);
+            let keys = self.hands.command();
             let command = Command {
                 id: self.last_command.0,
                 life: self.movement.life,
                 view,
                 screen_relative,
-                ..self.hands.command()
+                // The jitter study's game has no sprint.
+                sprint: keys.sprint && self.map.rooms.is_none(),
+                ..keys
             };
             self.movement.run(&self.stage.terrain, command);
             self.commands.push(due, command);

@@ -68,7 +68,16 @@ impl Standings<'_> {
         let row = |(slot, name): &(Slot, String)| {
             let score = self.snapshot.actor(*slot)?.score;
             let (kills, deaths, shots, hits) = (score.kills, score.deaths, score.shots, score.hits);
-            Some(ScoreRow { name: name.clone(), own: *slot == self.own.slot, kills, deaths, shots, hits })
+            let points = self.snapshot.level.as_ref().map(|_| score.points);
+            Some(ScoreRow {
+                name: name.clone(),
+                own: *slot == self.own.slot,
+                kills,
+                deaths,
+                points,
+                shots,
+                hits,
+            })
         };
         let mut names: Vec<_> = self.names.iter().collect();
         names.sort_by_key(|(slot, _)| {

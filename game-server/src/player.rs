@@ -44,6 +44,7 @@ pub(crate) struct Player {
     pub slot: Slot,
     pub name: String,
     pub streamed: bool,
+    pub seated: bool,
     pub key: TicketKey,
     pub overrides: Overrides,
 
@@ -102,6 +103,7 @@ impl Player {
             slot,
             name,
             streamed,
+            seated: false,
             key,
             overrides: Overrides::new(),
             game: Channel::default(),
@@ -159,6 +161,7 @@ impl Player {
     pub fn hear_game(&mut self, now: Time, datagram: &[u8]) {
         let Some(received) = self.game.receive(now, datagram) else { return };
         let message = received.message;
+        self.seated |= message.seated;
         if let Some(overrides) = received.note {
             self.overrides = overrides;
         }

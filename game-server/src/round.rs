@@ -30,7 +30,9 @@ impl Server {
             _ if self.variables.rounds == Rounds::Count(self.round.number) => {
                 self.round.phase = Phase::Paused
             }
-            _ if self.players.len() >= needed => self.start_round(self.tick),
+            _ if self.players.values().filter(|player| player.seated).count() >= needed => {
+                self.start_round(self.tick)
+            }
             _ => self.round.phase = Phase::WarmUp,
         }
     }

@@ -162,6 +162,9 @@ impl Server {
 
     pub fn leave(&mut self, slot: Slot) {
         self.settle_records(None, slot);
+        if self.round.phase == Phase::Playing {
+            self.log_round_score(slot);
+        }
         let Some(player) = self.players.remove(&slot) else { return };
         if self.departed.len() == MOST_PLAYERS {
             self.departed.remove(0);

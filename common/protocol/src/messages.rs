@@ -89,6 +89,8 @@ pub struct GameMessage {
     pub relays: Batch<RelayedCopy>,
     /// The clock of the client whose samples are relayed, at the moment of sending.
     pub client_clock: Time,
+    /// Whether a client has ever been at this game. A cloud host may join long before its player does.
+    pub seated: bool,
     pub cloud_rtt: Duration,
 }
 sender!(GameMessage, Overrides);

@@ -226,6 +226,8 @@ pub struct ScoreRow {
     pub own: bool,
     pub kills: u32,
     pub deaths: u32,
+    /// In a rampage, where nobody dies, these take the place of deaths.
+    pub points: Option<i32>,
     pub shots: u32,
     pub hits: u32,
 }

@@ -41,11 +41,12 @@ pub(super) struct Video<F> {
     pub sent: u64,
     /// When the decoder was last free.
     decoder_free: Duration,
+    last_arrival: Duration,
 }
 
 impl<F> Video<F> {
     pub fn new() -> Self {
-        Self { frames: VecDeque::new(), sent: 0, decoder_free: Duration::ZERO }
+        Self { frames: VecDeque::new(), sent: 0, decoder_free: Duration::ZERO, last_arrival: Duration::ZERO }
     }
 
     pub fn push(&mut self, now: Duration, frame: F, bytes: usize) {
@@ -89,12 +90,14 @@ impl<F> Video<F> {
         self.decoded_at().filter(|decoded| *decoded <= now)?;
         let frame = self.frames.pop_front()?;
         self.decoder_free = now;
+        // As on the real stream, a frame has arrived only once every frame before it has.
+        self.last_arrival = self.last_arrival.max(frame.complete?);
         let bytes = frame.missing.len() * MAX_DATAGRAM;
         Some(Arrived {
             frame: frame.frame,
             bytes,
             first_packet: frame.first_packet?,
-            complete: frame.complete?,
+            complete: self.last_arrival,
         })
     }
 

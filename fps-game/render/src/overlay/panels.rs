@@ -140,7 +140,8 @@ pub fn scoreboard(painter: &mut Painter, rows: &[ScoreRow]) {
     };
     painter.background(PANEL);
     painter.fill([-4.0, -4.0, width + 4.0, 20.0], TROUGH);
-    line(painter, 14.0, ["#", "Player", "Kills", "Deaths", "Shots", "Hits"], WHITE);
+    let tally = if rows[0].points.is_some() { "Points" } else { "Deaths" };
+    line(painter, 14.0, ["#", "Player", "Kills", tally, "Shots", "Hits"], WHITE);
     // The player's own row takes the last place if it would not otherwise fit.
     let own_is_below = rows.iter().skip(SCOREBOARD_ROWS).any(|row| row.own);
     let leaders = SCOREBOARD_ROWS - usize::from(own_is_below);
@@ -152,7 +153,8 @@ pub fn scoreboard(painter: &mut Painter, rows: &[ScoreRow]) {
         }
         let [rank, kills, deaths, shots, hits] =
             [rank as u32 + 1, row.kills, row.deaths, row.shots, row.hits].map(|number| number.to_string());
-        line(painter, top + 13.0, [&rank, &row.name, &kills, &deaths, &shots, &hits], WHITE);
+        let tally = row.points.map_or(deaths, |points| points.to_string());
+        line(painter, top + 13.0, [&rank, &row.name, &kills, &tally, &shots, &hits], WHITE);
     }
 }
 

@@ -85,7 +85,7 @@ fn kill(seconds_ago: u64) -> Kill {
 }
 
 fn score_row(name: &str, own: bool) -> ScoreRow {
-    ScoreRow { name: name.into(), own, kills: 3, deaths: 2, shots: 90, hits: 45 }
+    ScoreRow { name: name.into(), own, kills: 3, deaths: 2, points: None, shots: 90, hits: 45 }
 }
 
 /// Red, green and blue.
