@@ -10,8 +10,7 @@ use nix::unistd::Pid;
 use crate::stage::{FARSHOT, Process, Stage, eventually};
 
 /// However busy the machine is, a round that keeps its roles is valid.
-pub const LENIENT: &str =
-    "\n[tolerances]\nframe_rate_percent = 0\nlink_delay = '2s'\nlink_drops_percent = 100\nattempts = 9\n";
+pub const LENIENT: &str = "\n[tolerances]\nframe_rate_percent = 0\nstall_percent = 100\nlink_delay = '2s'\nlink_drops_percent = 100\nattempts = 9\n";
 pub const LIGHT: &str = "--set resolution=320x180 --set fps=20 --set bitrate=500kbit";
 
 type Row = BTreeMap<String, String>;
@@ -279,6 +278,8 @@ fn a_run_that_cannot_work_says_why_before_anyone_plays() {
     assert!(
         stage.refuse("run jitter-study --out blind --participant P01").contains("Cannot reach the display")
     );
+    assert!(stage.run("status blind").contains("0 of 0 sessions"));
+    assert!(stage.refuse("run jitter-study --out blind --participant PO1 --redo 1").contains("No person"));
 
     write_plan(&stage, "thesis", &[("[factors]\n", "[factors]\nencoder = ['x264', 'x246']\n")]);
     let message = stage.refuse(&format!("run plan.toml --out out --bots {LIGHT}"));

@@ -264,8 +264,7 @@ pub(crate) fn excerpt(text: &str) -> String {
 }
 
 pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name = fold(&excerpt(name));
-    known.into_iter().max_by_key(|known| (strsim::jaro_winkler(&name, &fold(known)) * 1e6) as u32)
+    farshot_protocol::variables::nearest(&excerpt(name), known)
 }
 
 /// Where `name` is among the `known`, or what to say if it is not.

@@ -73,6 +73,8 @@ pub struct Program {
 pub struct Tolerances {
     /// The least share of `fps` that a game must draw.
     pub frame_rate_percent: f64,
+    /// The largest share of a round for which a seat's own loop may be overdue.
+    pub stall_percent: f64,
     /// The most that an emulator may add to the mean delay that its link model gave.
     pub link_delay: Duration,
     /// The largest share of packets that an emulator may lose without being asked to.
@@ -85,6 +87,7 @@ impl Default for Tolerances {
     fn default() -> Self {
         Self {
             frame_rate_percent: 90.0,
+            stall_percent: 1.0,
             link_delay: Duration::from_millis(2),
             link_drops_percent: 0.5,
             attempts: 3,
@@ -235,9 +238,10 @@ impl Plan {
             if self.people() > 0 {
                 read::check_for_people(name, value).map_err(FileError)?;
             }
-            let varied = self.conditions.iter().filter(|condition| !condition.practice);
-            if varied.map(|condition| condition.values.get(setting.name())).collect::<BTreeSet<_>>().len() > 1
-            {
+            if self.program.is_some() {
+                read::check_for_program(name, value).map_err(FileError)?;
+            }
+            if self.varies(name) {
                 return Err(FileError(format!("The plan varies `{name}`, so a rehearsal cannot fix it")));
             }
             for condition in &mut self.conditions {
@@ -246,6 +250,15 @@ impl Plan {
         }
         self.rehearsal = (rehearsal != Rehearsal::default()).then_some(rehearsal);
         Ok(self)
+    }
+
+    /// The conditions that are not practice.
+    pub(crate) fn measured(&self) -> impl Iterator<Item = &Condition> {
+        self.conditions.iter().filter(|condition| !condition.practice)
+    }
+
+    pub(crate) fn varies(&self, name: &str) -> bool {
+        self.measured().map(|condition| condition.values.get(name)).collect::<BTreeSet<_>>().len() > 1
     }
 
     pub fn rehearsal(&self) -> Option<&Rehearsal> {

@@ -73,7 +73,7 @@ CREATE TABLE sessions (
     session INTEGER PRIMARY KEY, -- Numbers the sessions. Where two people duel, this names the pair
     order_row INTEGER NOT NULL, -- The row of the order, from 1
     group_label TEXT, -- Its levels of the between-subject factors
-    status TEXT NOT NULL, -- open, finished, dropped (someone left for good) or withdrawn (and had their data deleted)
+    status TEXT NOT NULL, -- open, finished (every round is valid or given up), dropped (someone left for good) or withdrawn (and had their data deleted)
     planned_rounds INTEGER NOT NULL, -- The rounds in its schedule, not counting practice
     replaces INTEGER REFERENCES sessions, -- The session that had this row before
     started_at TEXT -- When it began, in UTC. Empty once everyone in it has withdrawn
@@ -151,7 +151,7 @@ CREATE TABLE seats (
     lc_gs_rtt_ms REAL, -- Measured round trip between local client and game server
     fps REAL, -- New frames presented per second
     interrupt_ms_per_s REAL, -- Interrupt magnitude: the excess of the gaps between frames over two frame periods, per second
-    added_delay_ms REAL, -- The links' added round trip, plus the mean capture-to-present time above its minimum
+    added_delay_ms REAL, -- The round trip that the tc-cs link adds, plus the mean capture-to-present time above its minimum. No other leg counts
     predicted_qoe REAL, -- A model's prediction from added delay and interrupts, from 1 to 5. Nobody's rating
     click_to_photon_ms REAL, -- Mean time from a click to the first presented frame that reflects it
     render_ms REAL, -- Mean over presented frames: drawing

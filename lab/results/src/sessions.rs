@@ -64,6 +64,25 @@ impl Results {
         mark_dropped(&self.database, participant)
     }
 
+    /// Refuses an ID that no person in these results has.
+    pub fn check_known(&self, participant: &str) -> Result<()> {
+        person(&self.database, participant).map(drop)
+    }
+
+    /// Forgets the people who have neither played nor answered, so that a mistyped ID or a failed start holds no
+    /// row of the order.
+    pub fn free_unused_rows(&mut self) -> Result<()> {
+        let transaction = self.database.transaction()?;
+        transaction.execute_batch(
+            "DELETE FROM participants WHERE session IN (
+                 SELECT session FROM sessions JOIN participants USING (session) WHERE status = 'open' AND NOT bot
+                 EXCEPT SELECT session FROM attempts
+                 EXCEPT SELECT session FROM participants JOIN answers USING (participant));
+             DELETE FROM sessions WHERE status = 'open' AND session NOT IN (SELECT session FROM participants)",
+        )?;
+        Ok(transaction.commit()?)
+    }
+
     fn resume(&self, id: SessionId) -> Result<Session> {
         let query = "SELECT order_row, status FROM sessions WHERE session = ?";
         let (row, status): (u32, String) = self.database.query_row(query, [id.0], |row| row.try_into())?;

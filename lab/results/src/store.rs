@@ -7,6 +7,7 @@ use std::time::Duration;
 use farshot_plan::{Kind, Plan};
 use rusqlite::{Connection, ErrorCode, OpenFlags, params};
 
+use crate::dictionary::TABLES;
 use crate::error::{Result, refuse};
 
 pub const FILE_NAME: &str = "results.sqlite";
@@ -51,9 +52,11 @@ impl Results {
         let path = folder.join(FILE_NAME);
         let mut database = Connection::open(&path)?;
         let is_new = is_blank(&database, &path)?;
-        if !is_new {
-            check_experiment(&database, folder, plan, timing)?;
-        }
+        let is_replaced = !is_new
+            && match check_experiment(&database, folder, plan, timing) {
+                Err(_) if is_unused(&database)? => true,
+                checked => checked.map(|()| false)?,
+            };
         prepare_to_write(&database)?;
         if timing == Timing::Simulated {
             // A power cut may then cost the last few rounds, which the seed brings back.
@@ -61,7 +64,12 @@ impl Results {
         }
         let transaction = database.transaction()?;
         if is_new {
-            create(&transaction, plan, timing)?;
+            create(&transaction)?;
+        } else if is_replaced {
+            empty(&transaction)?;
+        }
+        if is_new || is_replaced {
+            store_plan(&transaction, plan, timing)?;
         }
         transaction.execute_batch(
             "INSERT INTO flags SELECT attempt, 'interrupted', 'The runner stopped during the round'
@@ -71,7 +79,9 @@ impl Results {
         transaction.execute("INSERT INTO runs (started_at, build) VALUES (?, ?)", params![now(), build])?;
         let run = transaction.last_insert_rowid();
         transaction.commit()?;
-        Ok(Self { database, plan: plan.clone(), folder: folder.into(), run, _lock: lock })
+        let mut results = Self { database, plan: plan.clone(), folder: folder.into(), run, _lock: lock };
+        results.free_unused_rows()?;
+        Ok(results)
     }
 
     /// Records properties of the machine that holds `role` in this run, such as its name and build.
@@ -171,10 +181,26 @@ fn check_experiment(database: &Connection, folder: &Path, plan: &Plan, timing: T
     refuse!("{} holds {held}. Run as before to resume, or choose another folder with --out", folder.display())
 }
 
-fn create(database: &Connection, plan: &Plan, timing: Timing) -> Result<()> {
+/// Whether nobody has played, answered or left, so that another plan may take the folder.
+fn is_unused(database: &Connection) -> Result<bool> {
+    let query = "SELECT NOT EXISTS (SELECT 1 FROM attempts UNION ALL SELECT 1 FROM answers
+                                    UNION ALL SELECT 1 FROM sessions WHERE status != 'open')";
+    Ok(database.query_row(query, [], |row| row.get(0))?)
+}
+
+fn empty(database: &Connection) -> Result<()> {
+    database.pragma_update(None, "defer_foreign_keys", true)?;
+    Ok(TABLES.iter().try_for_each(|table| database.execute_batch(&format!("DELETE FROM {}", table.name)))?)
+}
+
+fn create(database: &Connection) -> Result<()> {
     database.execute_batch(SCHEMA)?;
     database.pragma_update(None, "application_id", APPLICATION)?;
     database.pragma_update(None, "user_version", FORMAT_VERSION)?;
+    Ok(())
+}
+
+fn store_plan(database: &Connection, plan: &Plan, timing: Timing) -> Result<()> {
     database.execute(
         "INSERT INTO experiment VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         params![

@@ -40,6 +40,13 @@ impl Judge<'_> {
             Client::Local => self.frame_rate("local client", recording.fps),
             Client::Streamed => self.decoding(recording.decode_ms),
         }
+        let (stalled, allowed) = (recording.stall_percent, self.tolerances.stall_percent);
+        if stalled > allowed {
+            let detail = format!(
+                "The {client} seat stalled for {stalled:.1}% of the round, and the plan allows {allowed}%"
+            );
+            self.outcome.flag("seat stall", detail);
+        }
         if recording.overflowed {
             self.outcome.flag("too long", format!("The {client} seat made more records than a round keeps"));
         }

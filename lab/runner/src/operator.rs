@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub(crate) const HELP: &str = "Type pause, resume, redo [ROUND], withdraw ID, drop ID or stop, and Enter.";
 pub(crate) const STOPPED: &str =
-    "Stopped. Every finished round and answer is saved, and the same command resumes.";
+    "Stopped. Every finished round and answer is saved, and the same command resumes. Leave out any --redo.";
 /// Lines that may be typed ahead.
 const QUEUE: usize = 64;
 const LONGEST_LINE: u64 = 200;
@@ -107,6 +107,6 @@ impl Operator {
             });
             lines
         });
-        lines.try_recv().ok()?.parse().inspect_err(|help| self.say(help)).ok()
+        lines.try_iter().find_map(|line| line.parse().inspect_err(|help| self.say(help)).ok())
     }
 }

@@ -15,6 +15,12 @@ pub fn getting_ready() -> Page {
     message("One moment", "The game is being set up.", true)
 }
 
+/// The blank screen. Another program takes Escape, so its players are told how else to leave.
+pub fn before_round(plan: &Plan) -> Page {
+    let keys = "During the round, Escape goes to the game. To withdraw, press Ctrl+Alt+M.";
+    if plan.program.is_some() { message("Get ready", keys, false) } else { Page::default() }
+}
+
 pub fn waiting() -> Page {
     message("One moment", "The other player has not finished yet.", true)
 }

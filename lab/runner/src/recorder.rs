@@ -15,6 +15,10 @@ use serde_json::Value;
 const MOST_FRAMES: usize = 350_000;
 /// A 1000 Hz mouse that moves for a quarter of an hour.
 const MOST_INPUTS: usize = 1_000_000;
+/// The longest that a seat's loop sleeps, whatever its client asks.
+pub const LONGEST_SLEEP: Duration = Duration::from_millis(100);
+/// A turn of the loop may run this late without having stalled: it may have drawn, and waited for a refresh.
+const SLACK: Duration = Duration::from_millis(50);
 
 /// A row of `inputs`.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +44,8 @@ pub struct Recording {
     pub delay: Duration,
     /// The median, which the burst that follows a link's stall does not move.
     pub decode_ms: Option<f64>,
+    /// The share of the round for which the seat's own loop was overdue.
+    pub stall_percent: f64,
     /// The mean measured round trip of each leg, in the order of [`LegName`].
     pub round_trips_ms: [Option<f64>; 4],
     pub received: Option<Received>,
@@ -86,12 +92,25 @@ pub struct Recorder {
     overflowed: bool,
     /// Each leg's sum and count.
     round_trips: [(Duration, u32); 4],
+    start: Time,
+    /// When the seat's loop means to take its next turn. In virtual time there is no loop.
+    deadline: Option<Time>,
+    stalled: Duration,
 }
 
 impl Recorder {
     pub fn new(start: Time, frame_period: Duration) -> Self {
-        let (frames, inputs, overflowed, round_trips) = Default::default();
-        Self { smoothness: Smoothness::new(start, frame_period), frames, inputs, overflowed, round_trips }
+        let (frames, inputs, overflowed, round_trips, deadline, stalled) = Default::default();
+        let smoothness = Smoothness::new(start, frame_period);
+        Self { smoothness, frames, inputs, overflowed, round_trips, start, deadline, stalled }
+    }
+
+    /// The seat's loop took a turn `at` this time, and wants the next by `due`. It sets these deadlines itself, so
+    /// a silent link never makes it late.
+    pub fn turn(&mut self, at: Time, due: Time) {
+        let late =
+            self.deadline.replace(due.clamp(at, at + LONGEST_SLEEP)).map(|deadline| at.since(deadline));
+        self.stalled += late.filter(|late| *late > SLACK).unwrap_or_default();
     }
 
     pub fn input(&mut self, now: Time, event: &Event) {
@@ -137,6 +156,8 @@ impl Recorder {
     }
 
     pub fn finish(mut self, end: Time) -> Recording {
+        self.turn(end, end);
+        let length = end.since(self.start).max(SLACK);
         let presented: Vec<_> =
             self.frames.iter().filter_map(|record| Some((record.presented_ms?, record.frame))).collect();
         for input in &mut self.inputs {
@@ -152,6 +173,7 @@ impl Recorder {
             interrupt_ms_per_s: picture.interrupt_magnitude,
             delay: picture.delay,
             decode_ms: median_decode_ms(&self.frames),
+            stall_percent: 100.0 * self.stalled.div_duration_f64(length),
             round_trips_ms: self.round_trips.map(|(sum, count)| sum.checked_div(count).map(millis)),
             received: None,
         }

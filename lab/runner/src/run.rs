@@ -53,9 +53,18 @@ impl Run<'_> {
     /// Plays what remains of the plan. It is an error if the operator stops it.
     pub fn start(&self, operator: &Operator) -> Result<()> {
         self.check()?;
+        let timing = if self.simulate { Timing::Simulated } else { Timing::Real };
+        let mut results = open(self.plan, self.folder, timing)?;
+        let played = self.play(&mut results, operator);
+        let freed = results.free_unused_rows();
+        played.and(freed.map_err(Into::into))
+    }
+
+    fn play(&self, results: &mut Results, operator: &Operator) -> Result<()> {
         let plan = self.plan;
-        let mut results =
-            open(plan, self.folder, if self.simulate { Timing::Simulated } else { Timing::Real })?;
+        if !self.redo.is_empty() {
+            self.participants.iter().try_for_each(|id| results.check_known(id))?;
+        }
         let sessions = match self.participants {
             [] => results.bot_sessions()?,
             people => vec![results.session(&people.iter().map(String::as_str).collect::<Vec<_>>())?],
@@ -66,10 +75,10 @@ impl Run<'_> {
             results.redo(session, Some(round))?;
         }
         if self.simulate {
-            return simulate_all(plan, &mut results, &sessions, operator);
+            return simulate_all(plan, results, &sessions, operator);
         }
         if is_duel(plan) {
-            return stream_duels(plan, &mut results, &sessions, operator, |round, outcome, _| {
+            return stream_duels(plan, results, &sessions, operator, |round, outcome, _| {
                 operator.say(format!(
                     "Round {} ({}) is {}",
                     round.number,
@@ -86,7 +95,7 @@ impl Run<'_> {
                 continue;
             }
             operator.say(format!("{members}: row {} of the order. {HELP}", session.schedule.row + 1));
-            Conductor::new(plan, operator, &mut rig, &mut results, session).conduct()?;
+            Conductor::new(plan, operator, &mut rig, results, session).conduct()?;
         }
         Ok(())
     }

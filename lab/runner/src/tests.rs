@@ -3,7 +3,7 @@ use std::process::Command as Process;
 use std::time::Duration;
 
 use farshot_frontend::Event;
-use farshot_plan::{Host, Plan, Rehearsal, Role, Round, Tolerances};
+use farshot_plan::{Client, Host, Plan, Rehearsal, Role, Round, Tolerances};
 use farshot_protocol::input::Button;
 use farshot_protocol::time::Time;
 use farshot_protocol::variables::{Assignments, Variables};
@@ -58,6 +58,21 @@ fn a_slow_host_or_decoder_is_flagged() {
     assert_eq!(flags(|judge| judge.frame_rate("cloud host", 53.5)), ["frame rate"]);
     assert!(flags(|judge| judge.decoding(Some(18.0))).is_empty());
     assert_eq!(flags(|judge| judge.decoding(Some(19.0))), ["frame rate"]);
+}
+
+#[test]
+fn a_seat_is_flagged_for_its_own_stalls_and_not_for_a_silent_link() {
+    let at = |ms: i64| Time::from_micros(1000 * ms);
+    let judged = |stopped: std::ops::Range<i64>| {
+        let mut recorder = Recorder::new(at(0), Duration::from_millis(10));
+        for ms in (0..8000).step_by(40).filter(|ms| !stopped.contains(ms)) {
+            recorder.turn(at(ms), at(ms + 20));
+        }
+        flags(|judge| judge.seat(Client::Streamed, &recorder.finish(at(8000))))
+    };
+    assert!(judged(0..0).is_empty());
+    assert_eq!(judged(2000..6000), ["seat stall"]);
+    assert_eq!(judged(7000..8000), ["seat stall"]);
 }
 
 #[test]

@@ -57,14 +57,22 @@ fn fold(text: &str) -> String {
     text.trim().chars().filter(|letter| !matches!(letter, '-' | '_')).flat_map(char::to_lowercase).collect()
 }
 
+/// The one of `known` that `name` was most likely meant to be.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = fold(name);
+    known.into_iter().max_by_key(|known| {
+        let known = fold(known);
+        // Jaro-Winkler alone misses two swapped letters in a short name.
+        (strsim::osa_distance(&name, &known) <= 1, (strsim::jaro_winkler(&name, &known) * 1e6) as u32)
+    })
+}
+
 impl Variable {
     pub fn find(name: &str) -> Result<&'static Self, VariableError> {
         let name: String = name.chars().take(64).collect();
         let wanted = fold(&name);
         TABLE.iter().find(|variable| variable.name.eq_ignore_ascii_case(&wanted)).ok_or_else(|| {
-            let likeness =
-                |variable: &&Self| (strsim::jaro_winkler(&fold(variable.name), &wanted) * 1e6) as u32;
-            let nearest = TABLE.iter().max_by_key(likeness).map_or("", |variable| variable.name);
+            let nearest = nearest(&name, TABLE.iter().map(|variable| variable.name)).unwrap_or_default();
             VariableError::Unknown { name, nearest }
         })
     }
@@ -138,6 +146,7 @@ mod tests {
     #[test]
     fn a_wrong_name_or_value_is_refused_with_the_remedy() {
         for (name, value, remedy) in [
+            ("fsp", "30", "`fps`"),
             ("cloudRt", "off", "`cloudRtt`"),
             ("cloudRtt", "sideways", "off, basic, direct, combined or frame"),
             ("bitrate", "3000", "3000kbit"),

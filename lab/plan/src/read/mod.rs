@@ -1,6 +1,7 @@
 //! Checks a whole plan file and makes a [`Plan`] of it.
 
 mod design;
+mod effects;
 mod questions;
 mod setting;
 
@@ -10,6 +11,7 @@ use crate::document::{Document, Field, Result, Table, digest};
 use crate::order::Order;
 use crate::plan::{Client, Plan, Player, Program, Seat, Tolerances};
 use crate::question::Moment;
+pub(crate) use effects::check_for_program;
 pub(crate) use setting::Setting;
 
 const KEYS: [&str; 20] = [
@@ -99,11 +101,15 @@ pub(crate) fn plan(document: Document) -> Result<Plan> {
     };
     check_players(&plan, &table)?;
     check_size(&plan)?;
+    effects::check_factors(&plan)?;
     if is_duel {
         complete_duel(&mut plan)?;
     }
     if plan.people() > 0 {
         complete_for_people(&mut plan)?;
+    }
+    if plan.program.is_some() {
+        effects::complete_for_program(&mut plan)?;
     }
     Ok(plan)
 }
@@ -134,11 +140,12 @@ fn seats(field: &Field) -> Result<Vec<Seat>> {
 }
 
 fn tolerances(field: &Field) -> Result<Tolerances> {
-    let keys = ["frame_rate_percent", "link_delay", "link_drops_percent", "attempts"];
+    let keys = ["frame_rate_percent", "stall_percent", "link_delay", "link_drops_percent", "attempts"];
     let (table, usual) = (field.with_keys("a tolerance", &keys)?, Tolerances::default());
     let percent = |key| table.read(key, |field| field.number(0.0..=100.0));
     Ok(Tolerances {
         frame_rate_percent: percent("frame_rate_percent")?.unwrap_or(usual.frame_rate_percent),
+        stall_percent: percent("stall_percent")?.unwrap_or(usual.stall_percent),
         link_delay: table.read("link_delay", setting::milliseconds)?.unwrap_or(usual.link_delay),
         link_drops_percent: percent("link_drops_percent")?.unwrap_or(usual.link_drops_percent),
         attempts: table.read("attempts", |attempts| attempts.whole(1..=20))?.unwrap_or(usual.attempts),

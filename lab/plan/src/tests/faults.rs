@@ -7,6 +7,7 @@ use crate::{Plan, built_in};
 fn a_wrong_key_or_value_is_shown_with_its_line_and_the_nearest_name() {
     for (text, parts) in [
         ("seed = 1\nrepeets = 2", &["study.toml, line 2", "`repeats`", "    2 | repeets = 2"][..]),
+        ("[variables]\nfsp = 30", &["nearest is `fps`"]),
         ("[variables]\n\ncloudRt = 'off'", &["line 3", "`cloudRtt`"]),
         ("[factors]\ncloudRtt = [\n'off',\n'combnied']", &["line 4", "nearest is `combined`"]),
         ("[factors]\nplayout = ['elastik']", &["line 2", "nearest is `elastic`"]),
@@ -134,4 +135,25 @@ fn a_plan_past_a_limit_is_refused() {
     assert_says(&fault(&format!("repeats = 100\nsessions = 1000\n{BOT}")), &["100000 rounds"]);
     assert_says(&fault(&format!("{BOT}[variables]\nroundTime = '61min'")), &["line 5", "3600 s"]);
     assert_says(&fault(&format!("name = {}", "[".repeat(100_000))), &["line 1"]);
+}
+
+#[test]
+fn what_could_have_no_effect_is_refused() {
+    let (local, program) = (BOT.replace("streamed", "local"), format!("exec = 'game'\n{BOT}"));
+    let one_way = format!("{BOT}[variables]\ntcCsUp = '1ms'\n");
+    let vary = |start: &str, leg: &str| format!("{start}[factors]\n{leg} = ['5ms', '9ms']");
+    for (text, parts) in [
+        (vary(&format!("{one_way}tcCsDown = '2ms'\n"), "tcCs"), ["line 8", "both directions"]),
+        (vary(BOT, "lcGsUp"), ["line 5", "no local seat"]),
+        (vary(&local, "tcCs"), ["line 5", "no streamed seat"]),
+        (vary(&local, "csGs"), ["line 5", "no streamed seat"]),
+        (vary(&program, "rollbackThreshold"), ["line 6", "no game server"]),
+        (format!("{program}[variables]\nlateWarp = true"), ["line 6", "Set it off"]),
+    ] {
+        assert_says(&fault(&text), &parts);
+    }
+    for text in [vary(&one_way, "tcCs"), vary(&local, "lcGs"), vary(&program, "tcCs")] {
+        assert_eq!(plan(&text).conditions.len(), 2);
+    }
+    assert!(!rounds(&plan(&program), 0)[0].assignments.variables().late_warp);
 }

@@ -9,7 +9,9 @@ use crate::{Error, FILE_NAME, LinkFigures, SCHEMA};
 #[test]
 fn a_folder_holds_one_plan_run_one_way() {
     let text = "[duel]\nshooter = 'flick'";
-    let (folder, results) = start(&plan(text));
+    let (folder, mut results) = start(&plan(text));
+    let sessions = results.bot_sessions().unwrap();
+    steps(&mut results, &sessions[0], 1);
     drop(results);
     let reopen = |plan: &Plan, timing| Results::open(folder.path(), plan, timing, "test");
     let short = farshot_plan::Rehearsal { rounds: Some(1), ..Default::default() };

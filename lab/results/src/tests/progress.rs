@@ -51,7 +51,14 @@ fn a_flagged_round_is_kept_rated_and_played_again_until_its_attempts_run_out() {
     assert_eq!(column::<String>(&folder, "SELECT flag FROM flags"), ["frame rate", "cut short"]);
     assert_eq!(column::<u32>(&folder, "SELECT count(*) FROM shots"), [16]);
     let status = status(folder.path()).unwrap();
-    assert!(status.contains("P1   finished  2 of 3  2") && status.contains("for frame rate: 1"), "{status}");
+    for part in [
+        "0 of 1 sessions finished",
+        "P1   incomplete  2 of 3  2",
+        "for frame rate: 1",
+        "Given up in row 1: round 1",
+    ] {
+        assert!(status.contains(part), "{status}");
+    }
 
     assert_eq!(results.redo(&session, Some(1)).unwrap(), 1);
     assert_eq!(steps(&mut results, &session, 9), "1 quality");
@@ -139,4 +146,20 @@ fn bots_play_every_session_and_answer_nothing() {
         column::<String>(&folder, "SELECT value FROM variables WHERE variable = 'shooter'"),
         ["flick"]
     );
+}
+
+#[test]
+fn a_start_that_came_to_nothing_holds_neither_a_row_nor_the_folder() {
+    let (folder, mut results) = start(&pair());
+    results.session(&["A", "B"]).unwrap();
+    drop(results);
+    let mut results = open(&folder, &solo());
+    let session = results.session(&["P1"]).unwrap();
+    steps(&mut results, &session, 1);
+    results.session(&["Typo"]).unwrap();
+    drop(results);
+    assert_refused(Results::open(folder.path(), &pair(), Timing::Real, "test"), "other values");
+    let mut results = open(&folder, &solo());
+    assert_refused(results.check_known("Typo"), "No person");
+    assert_eq!(["P2", "P1"].map(|id| results.session(&[id]).unwrap().schedule.row), [1, 0]);
 }

@@ -99,9 +99,11 @@ impl Local {
         self.client.event(now, event);
     }
 
-    pub fn update(&mut self, screen: &mut dyn Screen, recorder: Option<&mut Recorder>) -> Result<Time> {
+    pub fn update(&mut self, screen: &mut dyn Screen, mut recorder: Option<&mut Recorder>) -> Result<Time> {
         self.latest.borrow_mut().is_seen = recorder.is_some();
-        let next = self.client.update(screen)?;
+        let woke = clock::now();
+        let due = super::due(self.client.update(screen)?)?;
+        recorder.iter_mut().for_each(|recorder| recorder.turn(woke, due));
         let (presented, mut latest) = (clock::now(), self.latest.borrow_mut());
         if let Some((frame, render)) = latest.drawn.take() {
             let click = self.click.take();
@@ -122,6 +124,6 @@ impl Local {
                 });
             }
         }
-        super::due(next)
+        Ok(due)
     }
 }

@@ -21,14 +21,12 @@ use farshot_protocol::{clock, resolution};
 use farshot_transport::JoinLink;
 
 use crate::control::{News, Order, Pipes, Reply, Wire, door};
+use crate::recorder::LONGEST_SLEEP;
 use crate::{files, machine};
 use host::Host;
 use seat::Seat;
 use server::Server;
 use tether::Tether;
-
-/// How often an agent with nothing else to do looks at whether its role still runs.
-const WATCH: Duration = Duration::from_millis(100);
 
 /// Serves the runner that printed `link`, or else the one on standard input and output. Call it on the main
 /// thread, which a window needs.
@@ -152,7 +150,8 @@ impl App for Agent {
             self.tether.tell(News::Failed(format!("{error:#}")));
             None
         });
-        let soon = clock::now() + if is_busy { Duration::ZERO } else { WATCH };
+        // Even with nothing to do, it looks at whether its role still runs.
+        let soon = clock::now() + if is_busy { Duration::ZERO } else { LONGEST_SLEEP };
         Ok(Next::WakeAt(due.map_or(soon, |due| due.min(soon))))
     }
 }

@@ -103,6 +103,7 @@ impl Thin {
     }
 
     pub fn update(&mut self, screen: &mut dyn Screen, mut recorder: Option<&mut Recorder>) -> Result<Time> {
+        let woke = clock::now();
         let (next, shown) = match &mut self.player {
             Player::Person(viewer) => (viewer.update(screen)?, viewer.take_shown()),
             // It does its own waiting.
@@ -114,6 +115,7 @@ impl Thin {
         self.first_picture = self.first_picture.or(shown.as_ref().map(|shown| shown.at));
         let frames = self.frames.take();
         if let Some(recorder) = recorder {
+            recorder.turn(woke, self.viewer().client().next_due());
             shown.inspect(|shown| recorder.shown(shown, self.viewer().client()));
             frames.into_iter().for_each(|record| recorder.frame(record));
         }

@@ -34,6 +34,20 @@ impl Conductor<'_, '_> {
         }
     }
 
+    /// Carries out every command that is still waiting as the session ends, even after one of them fails.
+    pub(super) fn settle(&mut self) -> Result<()> {
+        let mut settled = Ok(());
+        while let Some(command) = self.deferred.pop_front().or_else(|| self.operator.command()) {
+            if command != Command::Stop
+                && let Err(error) = self.obey(command)
+            {
+                self.operator.say(format!("A command was not carried out. {error:#}"));
+                settled = Err(error);
+            }
+        }
+        settled
+    }
+
     /// Returns whether the session is over.
     pub(super) fn obey(&mut self, command: Command) -> Result<bool> {
         let (done, leaver) = match &command {
@@ -81,16 +95,16 @@ pub fn cuts_short(command: &Command, session: &Session, round: &Round) -> bool {
 
 /// The operator's next command, unless it is one that can wait.
 pub fn heed(operator: &Operator, is_paused: &mut bool) -> Option<Command> {
-    match operator.command()? {
-        Command::Pause => operator.say("The session will pause before the next round."),
-        Command::Resume => {
-            *is_paused = false;
-            return None;
+    loop {
+        match operator.command()? {
+            Command::Pause => {
+                operator.say("The session will pause before the next round.");
+                *is_paused = true;
+            }
+            Command::Resume => *is_paused = false,
+            command => return Some(command),
         }
-        command => return Some(command),
     }
-    *is_paused = true;
-    None
 }
 
 /// The command for a participant who has asked to leave.

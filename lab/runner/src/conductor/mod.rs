@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use anyhow::Result;
+use farshot_frontend::Page;
 use farshot_plan::{Plan, Round, Step, spell_duration};
 use farshot_results::{Results, Session};
 
@@ -57,7 +58,7 @@ pub struct Conductor<'a, 'r> {
     /// Whether they have shown since then, and since any pause or fault, that they are there.
     is_seated: bool,
     is_paused: bool,
-    /// Commands that were typed during a round and do not concern it.
+    /// Commands that were typed during a round. They are carried out after it, however it ends.
     deferred: VecDeque<Command>,
     /// Whether the roles have ever run, so that a failure to start them is not simply the set-up's.
     has_started: bool,
@@ -94,21 +95,34 @@ impl<'a, 'r> Conductor<'a, 'r> {
     }
 
     pub fn conduct(mut self) -> Result<()> {
+        let ending = self.walk();
+        let settled = self.settle();
+        let last_page = ending?;
+        if self.plan.people() > 0 && self.rig.is_started() && self.rig.show_all(&last_page).is_ok() {
+            std::thread::sleep(LAST_PAGE);
+        }
+        settled
+    }
+
+    /// Takes steps until the session is over, and returns the page that says so.
+    fn walk(&mut self) -> Result<Page> {
         let mut failures = 0;
-        let last_page = loop {
+        loop {
             let steps = self.results.remaining(self.session)?;
             let outcome = match self.deferred.pop_front() {
                 Some(command) => Err(Break::Command(command)),
-                None if steps.is_empty() => break pages::finished(),
+                None if steps.is_empty() => return Ok(pages::finished()),
                 None => self.take(&steps),
             };
-            self.operator.check()?;
+            if !matches!(outcome, Err(Break::Command(_))) {
+                self.operator.check()?;
+            }
             match outcome {
                 Ok(()) => failures = 0,
                 Err(Break::Failure(error)) => return Err(error),
                 Err(Break::Command(command)) => {
                     if self.obey(command)? {
-                        break pages::ended();
+                        return Ok(pages::ended());
                     }
                 }
                 Err(Break::Fault(fault)) => {
@@ -121,11 +135,7 @@ impl<'a, 'r> Conductor<'a, 'r> {
                     std::thread::sleep(RETRY * (failures - 1));
                 }
             }
-        };
-        if self.plan.people() > 0 && self.rig.is_started() && self.rig.show_all(&last_page).is_ok() {
-            std::thread::sleep(LAST_PAGE);
         }
-        Ok(())
     }
 
     /// Takes the first of `steps`, or all the questions that they start with.
@@ -192,6 +202,12 @@ impl<'a, 'r> Conductor<'a, 'r> {
             self.operator
                 .say(format!("The blank screen took {took:.1} s, and the plan gives it {planned} s."));
         }
+        // What was typed behind the blank screen is not about a round that has yet to begin.
+        let command = heed(self.operator, &mut self.is_paused);
+        if command.is_some() || self.is_paused {
+            self.rig.call_off(prepared);
+            return command.map_or(Ok(()), |command| Err(Break::Command(command)));
+        }
 
         let attempt = self.results.begin(self.session, round)?;
         self.operator.say(title);
@@ -205,9 +221,11 @@ impl<'a, 'r> Conductor<'a, 'r> {
             }
             command.is_some() || operator.check().is_err()
         });
+        let is_stopped = command == Some(Command::Stop);
+        self.deferred.extend(command);
         // Left open, the attempt counts as interrupted, which uses up none of the round's tries.
         self.operator.check().map_err(Break::Failure)?;
-        if command == Some(Command::Stop) {
+        if is_stopped {
             return Err(Break::Command(Command::Stop));
         }
         let mut outcome = outcome.map_err(Break::Failure)?;
@@ -220,6 +238,6 @@ impl<'a, 'r> Conductor<'a, 'r> {
         }
         self.results.commit(self.session, attempt, &outcome)?;
         self.operator.say(format!("Round {} is {}", round.number, verdict(&outcome)));
-        command.map_or(Ok(()), |command| Err(Break::Command(command)))
+        Ok(())
     }
 }

@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use farshot_frontend::Page;
 use farshot_plan::{Client, Role, Round};
 use farshot_protocol::variables::Assignments;
 use farshot_results::Outcome;
@@ -13,7 +12,7 @@ use crate::control::{News, Order, Reply};
 use crate::crew::{Fault, POLL};
 use crate::gathering::Gathering;
 use crate::site::role_of;
-use crate::variables;
+use crate::{pages, variables};
 
 /// How long a round may outlast its time before the server is taken to be stuck.
 const OVERTIME: Duration = Duration::from_secs(30);
@@ -33,7 +32,7 @@ impl<'a> Rig<'a> {
     pub fn prepare(&mut self, round: &Round) -> Result<Prepared<'a>, Fault> {
         let (played, given) = self.variables(round)?;
         let blanked = Instant::now();
-        self.show_all(&Page::default())?;
+        self.show_all(&pages::before_round(self.plan))?;
         self.apply(given.clone())?;
         let stream = self.started.as_ref().and_then(|started| started.stream.clone());
         self.connect(stream.as_ref(), &given, false)?;
@@ -44,6 +43,19 @@ impl<'a> Rig<'a> {
         }
         let gathering = Gathering::new(self.plan, round, &played, &given);
         Ok(Prepared { gathering, given, length: round.length, set_up })
+    }
+
+    /// Leaves the roles as they are between rounds, without playing.
+    pub fn call_off(&mut self, prepared: Prepared) {
+        if self.crew.ask_each(&self.seats(), |_| Order::End).is_err()
+            || self.apply(variables::unimpaired(&prepared.given)).is_err()
+        {
+            self.distrust();
+        }
+    }
+
+    fn seats(&self) -> Vec<Role> {
+        self.plan.seats.iter().map(|seat| role_of(seat.client)).collect()
     }
 
     /// Plays a round to its end, or until a role fails or `is_called_off`, which also hears the participants.
@@ -114,9 +126,8 @@ impl<'a> Rig<'a> {
     }
 
     fn show_health(&mut self, left: Duration) -> Result<(), Fault> {
-        let seats: Vec<_> = self.plan.seats.iter().map(|seat| role_of(seat.client)).collect();
         let mut line = format!("{} s", left.as_secs());
-        for (role, reply) in self.crew.ask_each(&seats, |_| Order::Health)? {
+        for (role, reply) in self.crew.ask_each(&self.seats(), |_| Order::Health)? {
             if let Reply::Health(health) = reply {
                 line += &format!(" | {} {health}", if role == Role::ThinClient { "thin" } else { "local" });
             }
