@@ -51,6 +51,8 @@ pub(super) struct Hunter {
     /// The plan is made afresh at this time: a route, or failing that a way to strafe.
     plan_until: Option<Time>,
     wobble: Vec2,
+    /// The way that it last strafed. Taking turns keeps it from slipping behind the same corner every time.
+    side: f32,
 }
 
 impl Hunter {
@@ -66,6 +68,7 @@ impl Hunter {
             has_fled: false,
             plan_until: None,
             wobble: Vec2::ZERO,
+            side: 1.0,
         }
     }
 
@@ -85,6 +88,10 @@ impl Hunter {
             .map(|actor| actor.pose.feet)
             .min_by(|a, b| distance(a).total_cmp(&distance(b)));
         let visible = rival.filter(|feet| self.terrain.is_clear(origin, feet + CHEST));
+        if visible.is_none() && self.in_sight_since.is_some() && self.limbs.route.is_empty() {
+            // It has strafed behind cover.
+            self.plan_until = None;
+        }
         self.in_sight_since = visible.map(|_| self.in_sight_since.unwrap_or(feel.now));
 
         self.weigh_cover(feel.now, scene);
@@ -130,26 +137,25 @@ impl Hunter {
         self.plan_until = Some(now + Duration::from_millis(self.random.random_range(450..1100)));
         self.wobble =
             Vec2::new(self.random.random_range(-WOBBLE..WOBBLE), self.random.random_range(-WOBBLE..WOBBLE));
-        self.limbs.strafe = if self.is_hiding() || !in_sight {
-            0.0
-        } else if self.limbs.strafe > 0.0 {
-            -1.0
-        } else {
-            1.0
+        if in_sight {
+            self.side = -self.side;
+        }
+        self.limbs.strafe = if self.is_hiding() || !in_sight { 0.0 } else { self.side };
+        // It stops a little short of its spot, so both shoulders must be hidden or clear, not just the middle.
+        let shoulders = |spot: Vec3, feet: Vec3| {
+            let half = (spot - feet).cross(Vec3::Y).normalize_or_zero() * 0.5;
+            [spot + half, spot - half]
         };
         let sees = |spot: Vec3, feet: Vec3| self.terrain.is_clear(spot + Vec3::Y * EYE_HEIGHT, feet + CHEST);
         self.limbs.route = match rival {
             Some(feet) if self.is_hiding() => {
-                // Both shoulders must be hidden, not just the middle.
-                let shoulder = |spot: Vec3| (spot - feet).cross(Vec3::Y).normalize_or_zero() * 0.5;
-                self.floor.route(eye, |spot| {
-                    !sees(feet, spot + shoulder(spot)) && !sees(feet, spot - shoulder(spot))
-                })
+                self.floor.route(eye, |spot| shoulders(spot, feet).iter().all(|side| !sees(feet, *side)))
             }
             Some(feet) if in_sight && feet.distance(eye) < FIGHTING_RANGE => Vec::new(),
-            Some(feet) => {
-                self.floor.route(eye, |spot| spot.distance(feet) < FIGHTING_RANGE / 3.0 && sees(spot, feet))
-            }
+            Some(feet) => self.floor.route(eye, |spot| {
+                spot.distance(feet) < FIGHTING_RANGE / 3.0
+                    && shoulders(spot, feet).iter().all(|side| sees(*side, feet))
+            }),
             None if self.limbs.route.is_empty() => {
                 let away = self.random.random_range(4.0..10.0);
                 let side =

@@ -50,6 +50,8 @@ impl Duel {
     /// The variables of the match. The picture's size is fixed, so that a result does not depend on the machine's.
     fn assignments(&self) -> Result<Assignments> {
         let mut assignments = self.assignments.clone();
+        // Nobody is there to start a round.
+        assignments.assign(Variable::find("rounds")?, "auto")?;
         if assignments.variables().resolution.is_none() {
             assignments.assign(Variable::find("resolution")?, &resolution::SMALLEST.to_string())?;
         }

@@ -187,3 +187,21 @@ fn a_new_thin_client_takes_over_the_same_player_with_no_key_down() {
     let shots = take_shots(&mut solo.simulation.server);
     assert_eq!(shots.iter().map(|record| (record.seat, record.sample)).collect::<Vec<_>>(), [(1, 1), (2, 1)]);
 }
+
+#[test]
+fn the_bot_always_finds_a_player_who_stands_still() {
+    for seed in 0..40 {
+        let mut simulation = Simulation::new(Scenario::Deathmatch, assignments(&format!("seed={seed}")));
+        let [seat, _] = ["bot", "still"].map(|name| simulation.join(name, false).unwrap());
+        let mut bot = Opponent::new(simulation.seats[seat].game.map(), seed);
+        let (mut kills, mut eye) = (0, glam::Vec3::ZERO);
+        simulation.run(seconds(25.0), |index, sight| {
+            if index != seat {
+                return Vec::new();
+            }
+            (kills, eye) = (sight.scene.hud.kills, sight.scene.camera.eye);
+            bot.see(sight)
+        });
+        assert!(kills > 0, "seed {seed}: the bot ended at {eye}");
+    }
+}

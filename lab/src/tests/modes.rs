@@ -173,7 +173,8 @@ fn click_to_verdict_counts_a_stall_and_ignores_the_leg_that_was_not_used() {
 
 #[test]
 fn a_duel_says_why_clicks_were_refused() {
-    let summary = duel(ShooterKind::Track, "rounds=manual").simulate(&mut ()).unwrap();
+    let summary =
+        duel(ShooterKind::Track, "tcCs=800ms; csGs=800ms; cloudRtt=basic").simulate(&mut ()).unwrap();
     assert_eq!((summary.shots, summary.refused.values().sum::<u32>()), (0, 20));
 }
 

@@ -26,6 +26,8 @@ fn strike(origin: Vec3, direction: Vec3, min: Vec3, max: Vec3) -> Option<f32> {
 pub(super) fn shown_line(sight: &Sight) -> (Vec3, Vec3) {
     let (scene, direction) = (sight.scene, sight.aim.direction());
     match (scene.aim_line, scene.own) {
+        // The line has no length when a robot stands in the player, who then shows the way by their rifle.
+        (Some([from, to]), Some(own)) if from == to => (from, own.pose.aim.direction()),
         (Some([from, to]), _) => (from, (to - from).normalize()),
         (None, Some(own)) => {
             let eye = own.pose.feet + Vec3::Y * 1.65;
@@ -75,7 +77,11 @@ fn tally(perspective: Perspective, difficulty: &str, cone_degrees: f32) -> Tally
         events.push(Input::Mouse { dx: random.random_range(-40..=40), dy: random.random_range(-40..=40) });
         let hit = should_hit(sight, cone_degrees);
         if perspective != Perspective::FirstPerson {
-            assert_eq!(sight.scene.hud.on_target, hit, "the reticle, {perspective}");
+            assert_eq!(
+                sight.scene.hud.on_target, hit,
+                "the reticle, {perspective}: {:?}",
+                sight.scene.aim_line
+            );
         }
         if last_click.is_none_or(|click| sight.feel.now.since(click) > seconds(0.52)) {
             last_click = Some(sight.feel.now);
