@@ -41,9 +41,13 @@ impl CommandQueue {
         self.queue.len()
     }
 
+    pub fn pay_for(&mut self, ticks: u64) {
+        self.credit = (self.credit + ticks as f32 * CREDIT_PER_TICK).min(self.limit as f32);
+    }
+
     /// The commands to run in this tick.
     pub fn take(&mut self) -> Vec<Command> {
-        self.credit = (self.credit + CREDIT_PER_TICK).min(self.limit as f32);
+        self.pay_for(1);
         let queued = self.queue.len();
         self.ticks_with_spare = if queued > 1 { self.ticks_with_spare + 1 } else { 0 };
         let wanted = match queued {

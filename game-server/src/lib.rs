@@ -15,6 +15,7 @@ mod arbiter;
 mod board;
 mod checks;
 mod commands;
+mod driver;
 mod judge;
 mod operator;
 mod player;

@@ -191,6 +191,12 @@ impl Player {
         }
     }
 
+    /// The game went on commanding through `ticks` that the server skipped. With no credit for them, those
+    /// commands would stand in the queue for minutes.
+    pub fn make_up_for(&mut self, ticks: u64) {
+        self.commands.1.pay_for(ticks);
+    }
+
     /// Runs this tick's commands, and releases the relayed samples that came with them.
     pub fn run_commands(&mut self, now: Moment, terrain: &Terrain, rules: &Rules, paused: bool) {
         for command in self.commands.1.take() {

@@ -1,29 +1,25 @@
 //! Runs a [`Server`] in real time on a thread of its own, over QUIC and behind emulated links.
 
-use std::collections::{BTreeMap, HashMap};
 use std::net::SocketAddr;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, SyncSender};
 use std::thread::JoinHandle;
 
 use anyhow::{Context, Result};
 use farshot_legs::{EmulatedLeg, LegMonitor, LegName, PRIVATE, reachable};
 use farshot_netem::Report;
-use farshot_protocol::messages::{Hello, Reply, Request, Scenario};
-use farshot_protocol::snapshot::Slot;
+use farshot_protocol::messages::{Reply, Request, Scenario};
 use farshot_protocol::variables::Assignments;
 use farshot_protocol::{clock, wire};
-use farshot_transport::quic::{Admission, Listener, ListenerEvent, Peer, PeerId, Refusal};
+use farshot_transport::quic::{Admission, Listener, ListenerEvent, Refusal};
 use farshot_transport::{Identity, JoinLink, Role, Secret};
-use serde::Deserialize;
 
+use crate::driver::{Applicant, Driver, Input, read};
 use crate::operator::Validator;
 use crate::record::Event;
-use crate::server::{Leg, Server};
+use crate::server::Server;
 
 /// About a second of datagrams from a full match. Past it, they are dropped as a full socket would drop them.
 const QUEUE: usize = 8192;
-/// Datagrams read between two looks at the clock, so that a flood cannot hold up a tick.
-const BATCH: usize = 256;
 
 pub struct ServerOptions {
     /// The operator's port. The cs-gs, tc-gs and lc-gs legs take the next three, or any free ones if it is 0.
@@ -40,13 +36,6 @@ pub struct Links {
     pub stream: JoinLink,
     /// For a local client.
     pub game: JoinLink,
-}
-
-enum Input {
-    Admit(Admission, SyncSender<Result<Vec<u8>, Refusal>>),
-    Network(ListenerEvent),
-    Operate(Request, SyncSender<Reply>),
-    Stop,
 }
 
 pub struct RunningServer {
@@ -92,15 +81,8 @@ impl RunningServer {
             game: link(Role::Game, legs[2].address()?),
         };
         let monitors = legs.each_ref().map(EmulatedLeg::monitor);
-        let driver = Driver {
-            server,
-            links: links.clone(),
-            direct: link(Role::Direct, legs[1].address()?),
-            validate: options.validate,
-            legs,
-            seats: BTreeMap::new(),
-            peers: HashMap::new(),
-        };
+        let direct = link(Role::Direct, legs[1].address()?);
+        let driver = Driver::new(server, links.clone(), direct, options.validate, legs);
         let run = move || {
             let _desk = desk;
             driver.run(queue, listener, on_event)
@@ -151,12 +133,6 @@ fn operate(inputs: &SyncSender<Input>, request: Request) -> Reply {
     answer.recv().unwrap_or_else(|_| Err("The server has stopped.".into()))
 }
 
-fn read<'a, T: Deserialize<'a>>(hello: &'a [u8]) -> Result<T, Refusal> {
-    wire::decode(hello).map_err(|_| {
-        Refusal::Other("The server cannot read the request. Run the same build on both ends.".into())
-    })
-}
-
 /// A request is a hello, and its reply the welcome. No player can join here, round the emulated links.
 fn listen_for_operator(
     address: SocketAddr,
@@ -175,9 +151,9 @@ fn listen_for_operator(
 
 fn listen(identity: &Identity, inputs: &SyncSender<Input>) -> Result<Listener> {
     let (admissions, events) = (inputs.clone(), inputs.clone());
-    let admit = move |admission| {
+    let admit = move |asked| {
         let (reply, answer) = mpsc::sync_channel(1);
-        admissions.send(Input::Admit(admission, reply)).ok();
+        admissions.send(Input::Admit(Applicant { asked, since: clock::now(), reply })).ok();
         answer.recv().unwrap_or_else(|_| Err(Refusal::Other("The server is shutting down.".into())))
     };
     let forward = move |event| match event {
@@ -185,120 +161,4 @@ fn listen(identity: &Identity, inputs: &SyncSender<Input>) -> Result<Listener> {
         ListenerEvent::Closed(_) => drop(events.send(Input::Network(event))),
     };
     Ok(Listener::bind(PRIVATE, identity, admit, forward)?)
-}
-
-/// One player's connections.
-struct Seat {
-    game: Peer,
-    direct: Option<Peer>,
-    /// What a streamed player's thin client presents: it, and never an address, says whose shots they are.
-    direct_secret: Option<Secret>,
-}
-
-struct Driver {
-    server: Server,
-    links: Links,
-    /// Each streamed player gets this with a secret of their own.
-    direct: JoinLink,
-    validate: Validator,
-    legs: [EmulatedLeg; 3],
-    seats: BTreeMap<Slot, Seat>,
-    peers: HashMap<PeerId, (Slot, Leg)>,
-}
-
-impl Driver {
-    fn run(
-        mut self,
-        queue: Receiver<Input>,
-        listener: Listener,
-        mut on_event: impl FnMut(Event),
-    ) -> Vec<(LegName, Report)> {
-        'serving: loop {
-            let first = match queue.recv_timeout(self.server.next_due().since(clock::now())) {
-                Err(RecvTimeoutError::Disconnected) => break,
-                first => first.ok(),
-            };
-            for input in first.into_iter().chain(queue.try_iter().take(BATCH)) {
-                match input {
-                    Input::Admit(admission, reply) => drop(reply.send(self.admit(admission))),
-                    Input::Network(event) => self.hear(event),
-                    Input::Operate(request, reply) => drop(reply.send(self.operate(&request))),
-                    Input::Stop => break 'serving,
-                }
-            }
-            self.server.advance(clock::now());
-            for outgoing in self.server.take_outgoing() {
-                let peer = self.seats.get(&outgoing.slot).and_then(|seat| match outgoing.leg {
-                    Leg::Game => Some(&seat.game),
-                    Leg::Direct => seat.direct.as_ref(),
-                });
-                peer.inspect(|peer| peer.send(&outgoing.datagram));
-            }
-            self.server.take_events().into_iter().for_each(&mut on_event);
-        }
-        self.server.finish();
-        self.server.take_events().into_iter().for_each(on_event);
-        // The listener's threads may be waiting to queue something.
-        drop(queue);
-        drop(listener);
-        self.legs.map(EmulatedLeg::finish).into()
-    }
-
-    fn admit(&mut self, asked: Admission) -> Result<Vec<u8>, Refusal> {
-        let holds = |link: &JoinLink| asked.role == link.role && asked.secret == link.secret;
-        if holds(&self.links.stream) || holds(&self.links.game) {
-            self.seat(&read(&asked.hello)?, asked)
-        } else {
-            self.attach_direct(asked)
-        }
-    }
-
-    fn operate(&mut self, request: &Request) -> Reply {
-        let reply = self.server.operate(request, self.validate)?;
-        let followed = self.legs.iter_mut().try_for_each(|leg| leg.follow(self.server.variables()));
-        followed.map(|()| reply).map_err(|error| format!("{error:#}"))
-    }
-
-    fn seat(&mut self, hello: &Hello, asked: Admission) -> Result<Vec<u8>, Refusal> {
-        let streamed = asked.role == Role::Stream;
-        let joined = self.server.join(&hello.name, streamed, rand::random());
-        let mut welcome = joined.map_err(|error| Refusal::Other(error.to_string()))?;
-        let direct = streamed.then(|| JoinLink { secret: Secret::random(), ..self.direct.clone() });
-        welcome.direct_link = direct.as_ref().map(JoinLink::to_string);
-        self.peers.insert(asked.peer.id(), (welcome.slot, Leg::Game));
-        let seat = Seat { game: asked.peer, direct: None, direct_secret: direct.map(|link| link.secret) };
-        self.seats.insert(welcome.slot, seat);
-        Ok(wire::encode(&welcome))
-    }
-
-    fn attach_direct(&mut self, asked: Admission) -> Result<Vec<u8>, Refusal> {
-        let mut seats = self.seats.iter_mut().filter(|_| asked.role == Role::Direct);
-        let (&slot, seat) =
-            seats.find(|(_, seat)| seat.direct_secret == Some(asked.secret)).ok_or(Refusal::WrongLink)?;
-        self.peers.insert(asked.peer.id(), (slot, Leg::Direct));
-        if let Some(replaced) = seat.direct.replace(asked.peer) {
-            self.peers.remove(&replaced.id());
-            replaced.close("A newer connection replaced this one.");
-        }
-        self.server.direct_connected(slot);
-        Ok(Vec::new())
-    }
-
-    fn hear(&mut self, event: ListenerEvent) {
-        match event {
-            ListenerEvent::Datagram(peer, arrived, datagram) => {
-                if let Some(&(slot, leg)) = self.peers.get(&peer) {
-                    self.server.receive(arrived, slot, leg, &datagram);
-                }
-            }
-            ListenerEvent::Closed(peer) => {
-                let Some((slot, Leg::Game)) = self.peers.remove(&peer) else { return };
-                self.server.leave(slot);
-                if let Some(direct) = self.seats.remove(&slot).and_then(|seat| seat.direct) {
-                    self.peers.remove(&direct.id());
-                    direct.close("The player has left the match.");
-                }
-            }
-        }
-    }
 }

@@ -160,6 +160,13 @@ impl Server {
             .ok_or(JoinError::Full)
     }
 
+    /// The player of this name and kind, and when their game was last heard, if it has been.
+    pub(crate) fn last_heard(&self, name: &str, streamed: bool) -> Option<(Slot, Time)> {
+        let player =
+            self.players.values().find(|player| player.name == name && player.streamed == streamed)?;
+        Some((player.slot, player.game.last_heard()?))
+    }
+
     pub fn leave(&mut self, slot: Slot) {
         self.settle_records(None, slot);
         if self.round.phase == Phase::Playing {
@@ -201,6 +208,8 @@ impl Server {
     /// Runs every tick that is due.
     pub fn advance(&mut self, now: Time) {
         while let Some(due) = self.metronome.take(now, self.rate.ticks(CATCH_UP)) {
+            let skipped = self.rate.ticks(due.since(self.ticked_at)).saturating_sub(1);
+            self.players.values_mut().for_each(|player| player.make_up_for(skipped));
             (self.tick, self.ticked_at) = (self.tick.next(), due);
             self.run_tick(self.moment(now));
         }
@@ -308,6 +317,7 @@ impl Server {
 
     fn send(&mut self, now: Moment, snapshot: &Snapshot) {
         let shots = std::mem::take(&mut self.shots);
+        let mut deltas = BTreeMap::new();
         for (&slot, player) in &mut self.players {
             let own = player.own_state();
             let base = player.told.iter().find(|(tick, _)| Some(*tick) == player.snapshot_ack);
@@ -316,8 +326,10 @@ impl Server {
                 rewind: shot.rewind.filter(|_| shot.shooter == slot),
                 ..*shot
             };
+            let shared =
+                deltas.entry(base.map(|(base, _)| base.tick)).or_insert_with(|| snapshot.delta(&own, base));
             let message = ServerMessage {
-                delta: snapshot.delta(&own, base),
+                delta: shared.for_player(&own, base),
                 shots: shots.iter().map(for_player).collect(),
             };
             player.told.truncate(self.rate.ticks(OLDEST_BASE) as usize);

@@ -11,7 +11,7 @@ use crate::picture::Aim;
 use crate::sequence::Ack;
 use crate::ticket::Seat;
 use crate::time::{CommandId, SampleId, Tick, Time, WorldTime};
-use crate::wire::Malformed;
+use crate::wire::{self, Malformed};
 
 pub const MOST_PLAYERS: usize = 64;
 
@@ -238,32 +238,45 @@ pub struct Delta {
     pub tick: Tick,
     /// How many ticks before `tick` the base is; zero for no base.
     age: u16,
-    slots: Vec<Slot>,
-    /// The round, the player's own state, each actor, and then the level if there is one.
-    rows: Vec<i64>,
+    /// The row of the player's own state.
+    own: Vec<i64>,
+    /// Encoded [`WorldRows`]. They are the same for all players on one base, so the server encodes them once.
+    world: Vec<u8>,
 }
+
+/// The actors' slots. Then the rows of the round, of each actor, and of the level if there is one.
+type WorldRows = (Vec<Slot>, Vec<i64>);
 
 type Base<'a> = Option<(&'a Snapshot, &'a OwnState)>;
 
 impl Snapshot {
     pub fn actor(&self, slot: Slot) -> Option<&ActorState> {
-        self.actors.binary_search_by_key(&slot, |actor| actor.slot).ok().map(|index| &self.actors[index])
+        // Players mostly fill the first slots without a gap.
+        let in_place = self.actors.get(usize::from(slot.0)).filter(|actor| actor.slot == slot);
+        in_place
+            .or_else(|| Some(&self.actors[self.actors.binary_search_by_key(&slot, |actor| actor.slot).ok()?]))
     }
 
     pub fn delta(&self, own: &OwnState, base: Base) -> Delta {
         let age = base.and_then(|(base, _)| u16::try_from(self.tick.since(base.tick)).ok()).unwrap_or(0);
         let base = base.filter(|_| age > 0);
-        let mut rows = Vec::with_capacity(24 + 8 * self.actors.len());
+        let mut rows = Vec::with_capacity(8 + 10 * self.actors.len());
         self.round.write(&base.map(|(base, _)| base.round).unwrap_or_default(), &mut rows);
-        own.write(&base.map(|(_, own)| *own).unwrap_or_default(), &mut rows);
         for actor in &self.actors {
             actor.write(&base_actor(base, actor.slot), &mut rows);
         }
         if let Some(level) = &self.level {
             level.write(base_level(base).unwrap_or(&LevelState::default()), &mut rows);
         }
-        Delta { tick: self.tick, age, slots: self.actors.iter().map(|actor| actor.slot).collect(), rows }
+        let world: WorldRows = (self.actors.iter().map(|actor| actor.slot).collect(), rows);
+        Delta { tick: self.tick, age, own: own_row(own, base), world: wire::encode(&world) }
     }
+}
+
+fn own_row(own: &OwnState, base: Base) -> Vec<i64> {
+    let mut row = Vec::with_capacity(16);
+    own.write(&base.map(|(_, own)| *own).unwrap_or_default(), &mut row);
+    row
 }
 
 fn base_actor(base: Base, slot: Slot) -> ActorState {
@@ -280,15 +293,21 @@ impl Delta {
         (self.age > 0).then(|| Tick(self.tick.0.saturating_sub(self.age.into())))
     }
 
+    /// The same delta for another player, whose pair for [`Self::base`] is `base`.
+    pub fn for_player(&self, own: &OwnState, base: Base) -> Self {
+        Self { own: own_row(own, base.filter(|_| self.age > 0)), world: self.world.clone(), ..*self }
+    }
+
     /// `base` is the pair for [`Self::base`].
     pub fn apply(&self, base: Base) -> Result<(Snapshot, OwnState), Malformed> {
-        if !self.slots.is_sorted_by(|first, second| first < second) {
+        let (slots, rows): WorldRows = wire::decode(&self.world)?;
+        if !slots.is_sorted_by(|first, second| first < second) {
             return Err(Malformed);
         }
-        let rows = &mut self.rows.iter().copied();
+        let rows = &mut rows.into_iter();
         let round = Row::read(&base.map(|(base, _)| base.round).unwrap_or_default(), rows)?;
-        let own = Row::read(&base.map(|(_, own)| *own).unwrap_or_default(), rows)?;
-        let actors = self.slots.iter().map(|slot| Row::read(&base_actor(base, *slot), rows));
+        let own = Row::read(&base.map(|(_, own)| *own).unwrap_or_default(), &mut self.own.iter().copied())?;
+        let actors = slots.iter().map(|slot| Row::read(&base_actor(base, *slot), rows));
         let actors = actors.collect::<Result<_, _>>()?;
         let level =
             (rows.len() > 0).then(|| Row::read(base_level(base).unwrap_or(&LevelState::default()), rows));
@@ -300,7 +319,6 @@ impl Delta {
 mod tests {
     use super::*;
     use crate::level::{Play, RoomState, Thing, ThingKind};
-    use crate::wire;
 
     /// No field is left at its default, so one that a row forgets to list shows up as a difference.
     fn busy(tick: u64, slots: &[u8]) -> (Snapshot, OwnState) {
@@ -369,6 +387,7 @@ mod tests {
             let delta: Delta = wire::decode(&wire::encode(&new.0.delta(&new.1, base))).unwrap();
             assert_eq!(delta.base(), base.map(|_| Tick(3)));
             assert_eq!(delta.apply(base), Ok(new.clone()));
+            assert_eq!(delta.for_player(&old.1, base).apply(base), Ok((new.0.clone(), old.1)));
         }
     }
 

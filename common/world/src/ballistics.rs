@@ -34,7 +34,7 @@ pub fn trace(
     let mut nearest = terrain.cast(origin, direction, RANGE).map_or(RANGE, |(distance, _)| distance);
     let mut hit = None;
     for target in targets.filter(|target| offset(&target.pose, origin, direction) <= REACH) {
-        for part in figure::parts(&target.pose) {
+        for part in figure::parts(&target.pose).filter(|part| least_gap(part, origin, direction) <= 0.0) {
             if let Some(distance) = Cuboid::new(part.half).cast_ray(&placement(&part), &ray, nearest, true) {
                 (nearest, hit) = (distance, Some(target));
             }
@@ -97,8 +97,14 @@ pub fn nearest_miss(
     let gap = |part: Part| {
         distance(&Placement::IDENTITY, &Segment::new(start, end), &placement(&part), &Cuboid::new(part.half))
     };
-    let gaps = figure::parts(&target.pose).filter_map(|part| gap(part).ok()).map(|gap| gap.distance);
-    Some((target, gaps.fold(f32::INFINITY, f32::min)))
+    let mut parts: Vec<_> =
+        figure::parts(&target.pose).map(|part| (least_gap(&part, origin, direction), part)).collect();
+    parts.sort_unstable_by(|first, second| first.0.total_cmp(&second.0));
+    let nearer = |nearest: f32, (least, part)| match least < nearest {
+        true => gap(part).map_or(nearest, |gap| nearest.min(gap.distance)),
+        false => nearest,
+    };
+    Some((target, parts.into_iter().fold(f32::INFINITY, nearer)))
 }
 
 /// Whether the terrain hides the middle of every part of a figure from `eye`.
@@ -112,7 +118,16 @@ fn centre(pose: &Pose) -> Vec3 {
 
 /// How far the ray passes from the middle of a figure.
 fn offset(pose: &Pose, origin: Vec3, direction: Vec3) -> f32 {
-    let towards = centre(pose) - origin;
+    passes(centre(pose), origin, direction)
+}
+
+/// A quick lower bound on the gap between the ray and a part, with a millimetre to spare for rounding.
+fn least_gap(part: &Part, origin: Vec3, direction: Vec3) -> f32 {
+    passes(part.centre, origin, direction) - part.half.length() - 1e-3
+}
+
+fn passes(point: Vec3, origin: Vec3, direction: Vec3) -> f32 {
+    let towards = point - origin;
     towards.distance(direction * towards.dot(direction).max(0.0))
 }
 

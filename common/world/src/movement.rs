@@ -26,6 +26,8 @@ const AIR_ACCELERATION: f32 = 15.0;
 const STEP_HEIGHT: f32 = 0.3;
 /// The gap that the controller keeps around the body, far above the millimetre of rounding.
 const SKIN: f32 = 0.02;
+/// Beyond the gap within which the controller heeds a block, and short of the floor a step below.
+const CLEARANCE: f32 = 0.1;
 /// Metres covered by one cycle of the legs.
 const STRIDE_LENGTH: f32 = 3.2;
 /// Just short of straight up, where yaw loses its meaning.
@@ -121,6 +123,10 @@ fn slide(terrain: &Terrain, feet: Vec3, desired: Vec3, seconds: f32) -> Vec3 {
     };
     let half = Vec3::new(BODY_RADIUS, (BODY_HEIGHT - STEP_HEIGHT) / 2.0, BODY_RADIUS);
     let centre = Pose::from_translation(feet + Vec3::Y * (STEP_HEIGHT + half.y));
+    // Most steps are in the open, where the controller would take ten times as long to find nothing.
+    if terrain.is_empty_around(centre.translation, half + desired.abs() + CLEARANCE) {
+        return desired;
+    }
     controller
         .move_shape(seconds, &terrain.queries(), &Cuboid::new(half - SKIN), &centre, desired, |_| {})
         .translation

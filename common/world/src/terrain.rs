@@ -72,6 +72,11 @@ impl Terrain {
         tops.filter(|top| *top <= ceiling).reduce(f32::max)
     }
 
+    /// Whether no block reaches into the box that extends `half` each way from `centre`.
+    pub(crate) fn is_empty_around(&self, centre: Vec3, half: Vec3) -> bool {
+        self.bvh.intersect_aabb(&Aabb::from_half_extents(centre, half)).next().is_none()
+    }
+
     pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
         let (direction, distance) = (to - from).normalize_and_length();
         self.cast(from, direction, distance).is_none()

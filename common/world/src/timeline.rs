@@ -88,6 +88,11 @@ impl<T> Timeline<T> {
     }
 
     fn position(&self, tick: Tick) -> Result<usize, usize> {
+        // The server's timeline has no gaps, and a search of it would miss the cache at every step.
+        let guess = self.entries.front().map_or(0, |(oldest, _)| tick.since(oldest.tick) as usize);
+        if self.entries.get(guess).is_some_and(|(snapshot, _)| snapshot.tick == tick) {
+            return Ok(guess);
+        }
         self.entries.binary_search_by_key(&tick, |(snapshot, _)| snapshot.tick)
     }
 }
