@@ -1,6 +1,7 @@
 //! The roles as separate processes, and a bot through the real stream.
 
 use std::net::UdpSocket;
+use std::time::Duration;
 
 use nix::sys::signal::Signal;
 use serde_json::Value;
@@ -96,7 +97,7 @@ fn a_cloud_host_that_is_stopped_and_a_client_that_is_restarted_resume_as_the_sam
         let client = stage.start(&format!("client {} --frame-log {seat}.csv", host.link("client")));
         eventually("a picture", || stage.csv(&format!("{seat}.csv")).pop());
         host.signal(Signal::SIGSTOP);
-        std::thread::sleep(std::time::Duration::from_millis(1500));
+        std::thread::sleep(Duration::from_millis(1500));
         host.signal(Signal::SIGCONT);
         eventually("a shot", || {
             stage.xdotool("mousemove 100 100 click 1");
@@ -109,6 +110,53 @@ fn a_cloud_host_that_is_stopped_and_a_client_that_is_restarted_resume_as_the_sam
     }
     host.interrupt();
     assert_eq!(server.interrupt().matches(" streamed ").count(), 1);
+}
+
+#[test]
+fn after_each_role_is_stopped_and_continued_shots_are_of_fresh_pictures_again() {
+    let stage = Stage::with_display("320x180");
+    // With `basic`, a shot's rewind and its time error together hold every queue of all three roles.
+    let server = stage.start("server --listen 0 --mode range --cloud-rtt basic --shot-log shots.csv");
+    let host = stage.start(&format!("stream {} --listen 0 --resolution 320x180", server.link("stream")));
+    let client = stage.start(&format!("client {} --frame-log frames.csv", host.link("client")));
+    eventually("a picture", || stage.csv("frames.csv").pop());
+    stage.xdotool("mousemove 100 100 mousedown 1");
+    for role in [&server, &host, &client] {
+        role.signal(Signal::SIGSTOP);
+        std::thread::sleep(Duration::from_millis(1500));
+        let before = stage.csv("shots.csv").len();
+        role.signal(Signal::SIGCONT);
+        // Two seconds of fire, since the first records may be from before the stop.
+        eventually("a shot with no backlog", || {
+            stage.csv("shots.csv").into_iter().skip(before + 28).find(|shot| {
+                let millis = |column: &str| shot[column].parse::<f64>().unwrap();
+                millis("rewind_asked_ms") + millis("time_error_ms") < 250.0
+            })
+        });
+    }
+    let samples: Vec<u64> =
+        stage.csv("shots.csv").iter().map(|shot| shot["sample"].parse().unwrap()).collect();
+    assert!(samples.is_sorted_by(|first, second| first < second), "a sample fired twice");
+}
+
+#[test]
+fn a_killed_cloud_host_rejoins_under_its_name_and_leaves_no_body_but_a_live_namesake_stays() {
+    let stage = Stage::new();
+    let server = stage.start("server --listen 0 --resolution 320x180 --fps 10");
+    // A role's flags reach the server with its first message, so `get` tells whom it has heard.
+    let start = |sensitivity: &str, expected: &str| {
+        let link = server.link("stream");
+        let host = stage.start(&format!("stream {link} --listen 0 --name far --sensitivity {sensitivity}"));
+        let heard = eventually("the host", || {
+            Some(stage.run("get sensitivity")).filter(|got| got.contains(sensitivity))
+        });
+        assert_eq!(heard.trim(), expected);
+        host
+    };
+    start("0.1", "0.1").signal(Signal::SIGKILL);
+    let mut rejoined = start("0.2", "0.2");
+    let _namesake = start("0.3", "far: 0.2, far 2: 0.3");
+    assert!(!rejoined.has_ended());
 }
 
 #[test]

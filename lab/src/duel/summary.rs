@@ -9,7 +9,7 @@ use farshot_game_server::{Path, ShotRecord};
 use farshot_legs::LegName;
 use farshot_netem::Report;
 use farshot_protocol::time::{Time, millis};
-use farshot_protocol::variables::CloudRtt;
+use farshot_protocol::variables::{CloudRtt, Perspective};
 use farshot_streamer::StreamSummary;
 use farshot_transport::stream::ClientStats;
 use serde::Serialize;
@@ -134,7 +134,7 @@ impl Summary {
         Ok(Self {
             shooter: duel.shooter,
             mode: variables.cloud_rtt,
-            late_warp: variables.late_warp,
+            late_warp: variables.late_warp && variables.perspective == Perspective::FirstPerson,
             simulated: stream.is_none(),
             seed: variables.seed,
             seconds: rounded(elapsed.as_secs_f64()),

@@ -15,34 +15,18 @@ use farshot_protocol::messages::Welcome;
 use farshot_protocol::picture::Layout;
 use farshot_protocol::resolution;
 use farshot_protocol::snapshot::Slot;
-use farshot_protocol::time::{Metronome, Time, micros};
+use farshot_protocol::time::{Metronome, Time};
 use farshot_protocol::variables::{Settings, Variables};
 use farshot_streamer::InputGate;
 use farshot_thin_client::{Decoded, Peer, ThinClient};
 use farshot_world::scene::Scene;
 use rand::{Rng, RngExt};
 
+use super::Machine;
+use super::clock::{Clock, Skew};
 use super::video::{ENCODE, RENDER, Video};
 use super::wire::{Cargo, Wire};
 use crate::bots::{Feel, LocalHands, Sight};
-
-/// One machine's clock. Each starts from a reading of its own, so logic that compared two would go wrong.
-#[derive(Clone, Copy)]
-pub(super) struct Clock(Time);
-
-impl Clock {
-    pub fn random(random: &mut impl Rng) -> Self {
-        Self(Time::from_micros(random.random_range(0..micros(Duration::from_secs(86_400)))))
-    }
-
-    pub fn read(self, now: Duration) -> Time {
-        self.0 + now
-    }
-
-    pub fn when(self, time: Time) -> Duration {
-        time.since(self.0)
-    }
-}
 
 /// A thin client and the stream that feeds it.
 struct Stream {
@@ -75,6 +59,7 @@ impl Seat {
         now: Duration,
         welcome: Welcome,
         streamed: bool,
+        skew: Skew,
         random: &mut impl Rng,
     ) -> anyhow::Result<Self> {
         let variables = welcome.assignments.variables();
@@ -82,7 +67,7 @@ impl Seat {
         let wire = |name| Wire::new(name, &variables, seed);
         let (controller, to_server) = if streamed {
             let stream = Stream {
-                clock: Clock::random(random),
+                clock: Clock::random(random, skew.opposite()),
                 gate: InputGate::default(),
                 video: Video::new(),
                 client: ThinClient::new(ClientId(1), Settings::default()),
@@ -93,7 +78,7 @@ impl Seat {
         } else {
             (Controller::Local(Box::default()), wire(LegName::LcGs)?)
         };
-        let clock = Clock::random(random);
+        let clock = Clock::random(random, skew);
         let phase = variables.frame_period().mul_f64(random.random());
         Ok(Self {
             slot: welcome.slot,
@@ -118,6 +103,7 @@ impl Seat {
         &mut self,
         server: &mut Server,
         id: ClientId,
+        skew: Skew,
         random: &mut impl Rng,
     ) -> Result<(), LinkError> {
         if let Controller::Streamed(stream) = &mut self.controller {
@@ -125,7 +111,8 @@ impl Seat {
             // The old connections end, and what they had in flight with them.
             stream.to_host = Wire::new(LegName::TcCs, variables, random.random())?;
             stream.to_server = Wire::new(LegName::TcGs, variables, random.random())?;
-            (stream.clock, stream.client) = (Clock::random(random), ThinClient::new(id, Settings::default()));
+            stream.clock = Clock::random(random, skew.opposite());
+            stream.client = ThinClient::new(id, Settings::default());
             stream.gate.connected();
             server.direct_connected(self.slot);
         }
@@ -154,14 +141,14 @@ impl Seat {
         due.into_iter().flatten().fold(self.clock.when(self.frames.due()), Duration::min)
     }
 
-    /// Hands the server what has reached it.
-    pub(super) fn deliver(&mut self, now: Duration, arrived: Time, server: &mut Server) {
+    /// Adds what has reached the server to `arrivals`.
+    pub(super) fn deliver(&mut self, now: Duration, arrivals: &mut Vec<(Slot, Leg, Datagram)>) {
         while let Some(datagram) = self.to_server.message(now, Direction::Up) {
-            server.receive(arrived, self.slot, Leg::Game, &datagram);
+            arrivals.push((self.slot, Leg::Game, datagram));
         }
         if let Controller::Streamed(stream) = &mut self.controller {
             while let Some(datagram) = stream.to_server.message(now, Direction::Up) {
-                server.receive(arrived, self.slot, Leg::Direct, &datagram);
+                arrivals.push((self.slot, Leg::Direct, datagram));
             }
         }
     }
@@ -178,7 +165,26 @@ impl Seat {
         }
     }
 
-    pub(super) fn run(&mut self, now: Duration, pilot: &mut dyn FnMut(&Sight) -> Vec<Event>) {
+    /// Runs the machines of seat `index` that are not `stopped`.
+    pub(super) fn run(
+        &mut self,
+        now: Duration,
+        index: usize,
+        stopped: Option<Machine>,
+        pilot: &mut dyn FnMut(&Sight) -> Vec<Event>,
+    ) {
+        if stopped != Some(Machine::Game(index)) {
+            self.run_game(now, pilot);
+        }
+        if let Controller::Streamed(stream) = &mut self.controller {
+            stream.video.transmit(now, &mut stream.to_host);
+            if stopped != Some(Machine::ThinClient(index)) {
+                stream.run_client(now, pilot);
+            }
+        }
+    }
+
+    fn run_game(&mut self, now: Duration, pilot: &mut dyn FnMut(&Sight) -> Vec<Event>) {
         let time = self.clock.read(now);
         while let Some(datagram) = self.to_server.message(now, Direction::Down) {
             self.game.receive(time, &datagram);
@@ -197,9 +203,6 @@ impl Seat {
                 Controller::Streamed(stream) => stream.capture(now, time, &mut self.game),
                 Controller::Local(hands) => hands.play(time, &mut self.game, pilot),
             }
-        }
-        if let Controller::Streamed(stream) = &mut self.controller {
-            stream.run_client(now, pilot);
         }
     }
 }
@@ -228,7 +231,6 @@ impl Stream {
 
     fn run_client(&mut self, now: Duration, pilot: &mut dyn FnMut(&Sight) -> Vec<Event>) {
         let time = self.clock.read(now);
-        self.video.transmit(now, &mut self.to_host);
         while let Some(cargo) = self.to_host.receive(now, Direction::Down) {
             match cargo {
                 Cargo::Message(datagram) => self.client.receive(time, Peer::Host, &datagram),

@@ -6,7 +6,8 @@ use std::time::Duration;
 use farshot_fps_game::Game;
 use farshot_game_server::{Event, Leg, Refusal, Server, ShotRecord};
 use farshot_protocol::channel::Channel;
-use farshot_protocol::input::Turn;
+use farshot_protocol::frame::{Playable, PlayerInput};
+use farshot_protocol::input::{Button, Turn};
 use farshot_protocol::messages::{Beacon, DirectMessage, Scenario};
 use farshot_protocol::picture::Aim;
 use farshot_protocol::sequence::Outbox;
@@ -15,6 +16,7 @@ use farshot_protocol::ticket::{SignedTicket, TicketKey};
 use farshot_protocol::time::{SampleId, Tick, Time};
 use farshot_protocol::trigger::{DirectCopy, TriggerSample};
 use farshot_protocol::variables::Settings;
+use farshot_world::figure::{self, PartKind};
 use glam::Vec3;
 use rand::{RngExt, SeedableRng};
 
@@ -69,8 +71,6 @@ impl Rig {
 
     /// Walks both players sideways, the same way, until they can see each other.
     fn face_off(&mut self) {
-        use farshot_protocol::frame::{Playable, PlayerInput};
-        use farshot_protocol::input::Button;
         let terrain = farshot_world::terrain::Terrain::new(self.players[0].game.map());
         for walking in [true, false] {
             for (player, key) in self.players.iter_mut().zip([Button::Left, Button::Right]) {
@@ -170,6 +170,42 @@ fn a_ticket_that_was_altered_or_is_another_players_fires_nothing() {
         sample
     });
     assert_refused(Refusal::Forged, |rig, _| rig.sample(1));
+}
+
+#[test]
+fn a_sample_that_comes_again_and_again_fires_once() {
+    let mut rig = Rig::new();
+    let sample = rig.sample(0);
+    // Each time it has a new number in the sequence, so only the server's memory of the sample can stop it.
+    for _ in 0..20 {
+        rig.players[0].last_sample = SampleId(0);
+        rig.send(0, TriggerSample { clock: rig.now, ..sample });
+        rig.run(8);
+    }
+    assert_eq!(rig.finish().0.len(), 1);
+}
+
+#[test]
+fn the_pose_is_rewound_with_the_position() {
+    let mut rig = Rig::new();
+    rig.face_off();
+    // The rival stands side on, so its rifle sticks out where nothing will be once it has turned round.
+    let mut input = PlayerInput::default();
+    let mut turn = |rig: &mut Rig, degrees: i32| {
+        input.state.mouse.x += degrees * 20;
+        rig.players[1].game.input(rig.now, input.clone());
+        rig.run(8);
+    };
+    turn(&mut rig, 90);
+    let (scene, stamp) = rig.players[0].game.frame().unwrap();
+    let mut parts = figure::parts(&scene.actors[0].pose).filter(|part| part.kind == PartKind::Rifle);
+    let (from, to) = (scene.camera.aim, Aim::along(parts.nth(1).unwrap().centre - scene.camera.eye));
+    let warp = Turn { yaw: to.yaw - from.yaw, pitch: to.pitch - from.pitch };
+    turn(&mut rig, 180);
+    rig.send(0, TriggerSample { ticket: stamp.ticket, warp, ..rig.sample(0) });
+    rig.run(60);
+    rig.send(0, TriggerSample { warp, ..rig.sample(0) });
+    assert_eq!(rig.finish().0.iter().map(|record| record.hit).collect::<Vec<_>>(), [true, false]);
 }
 
 #[test]

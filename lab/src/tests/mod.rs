@@ -6,6 +6,8 @@ mod frame;
 mod modes;
 mod rampage;
 mod range;
+mod resilience;
+mod sockets;
 
 use std::time::Duration;
 

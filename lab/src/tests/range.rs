@@ -9,7 +9,7 @@ use farshot_protocol::messages::Scenario;
 
 use super::{assignments, seconds, take_shots};
 use crate::bots::{Shooter, ShooterKind, Sighting, Technique};
-use crate::sim::Simulation;
+use crate::sim::{Simulation, Skew};
 
 pub struct Range {
     pub simulation: Simulation,
@@ -25,6 +25,10 @@ pub struct Range {
 impl Range {
     /// Warmed up, with the shooter armed and sweeping its aim.
     pub fn new(kind: ShooterKind, variables: &str) -> Self {
+        Self::skewed(kind, variables, Skew::default())
+    }
+
+    pub fn skewed(kind: ShooterKind, variables: &str, skew: Skew) -> Self {
         let assignments = assignments(variables);
         let shooter = Shooter::new(
             kind,
@@ -32,6 +36,7 @@ impl Range {
             assignments.variables().seed,
         );
         let mut simulation = Simulation::new(Scenario::Duel(kind.course(seconds(0.4))), assignments);
+        simulation.skew = skew;
         simulation.join("bot", true).unwrap();
         let mut range = Self {
             simulation,
