@@ -43,8 +43,12 @@ pub struct Variable {
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum VariableError {
-    #[error("no variable is called `{name}`. The nearest is `{nearest}`; `get` lists them all")]
-    Unknown { name: String, nearest: &'static str },
+    /// The nearest name is sought only for display: a peer's note may hold thousands of unknown ones.
+    #[error(
+        "no variable is called `{name}`. The nearest is `{}`; `get` lists them all",
+        nearest_variable(name)
+    )]
+    Unknown { name: String },
     #[error("`{value}` is not a value for {name}: {reason}")]
     Invalid { name: &'static str, value: String, reason: String },
 }
@@ -53,7 +57,7 @@ pub enum VariableError {
 const LONGEST_VALUE: usize = 500;
 
 /// Names and words ignore case, `-` and `_`.
-fn fold(text: &str) -> String {
+pub fn fold(text: &str) -> String {
     text.trim().chars().filter(|letter| !matches!(letter, '-' | '_')).flat_map(char::to_lowercase).collect()
 }
 
@@ -67,14 +71,16 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     })
 }
 
+fn nearest_variable(name: &str) -> &'static str {
+    nearest(name, TABLE.iter().map(|variable| variable.name)).unwrap_or_default()
+}
+
 impl Variable {
     pub fn find(name: &str) -> Result<&'static Self, VariableError> {
         let name: String = name.chars().take(64).collect();
         let wanted = fold(&name);
-        TABLE.iter().find(|variable| variable.name.eq_ignore_ascii_case(&wanted)).ok_or_else(|| {
-            let nearest = nearest(&name, TABLE.iter().map(|variable| variable.name)).unwrap_or_default();
-            VariableError::Unknown { name, nearest }
-        })
+        let found = TABLE.iter().find(|variable| variable.name.eq_ignore_ascii_case(&wanted));
+        found.ok_or(VariableError::Unknown { name })
     }
 
     /// `cloud-rtt` for `cloudRtt`.

@@ -1,5 +1,6 @@
 //! The table of variables.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::values::{Form, Number, Or, PictureSize, Rate, Span, Starter, Switch, Text, Word};
@@ -22,7 +23,10 @@ macro_rules! variables {
 
         impl Default for Variables {
             fn default() -> Self {
-                Self { $($field: Form::<$type>::parse(&$form, $default).expect("a valid default"),)* }
+                static PARSED: LazyLock<Variables> = LazyLock::new(|| Variables {
+                    $($field: Form::<$type>::parse(&$form, $default).expect("a valid default"),)*
+                });
+                PARSED.clone()
             }
         }
 
