@@ -17,6 +17,8 @@ pub const PRIVATE: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST),
 /// A role's last words get this long, beyond the link's delay, to pass through its relay.
 const FAREWELL: Duration = Duration::from_millis(5);
 const LONGEST_FAREWELL: Duration = Duration::from_secs(1);
+/// 2,000 packets a second from each client of a leg that players share. A game sends a tenth of that.
+const RATION: Duration = Duration::from_micros(500);
 
 /// One leg's variables, unparsed: a trace that they name need only exist where the emulator runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -108,12 +110,11 @@ impl EmulatedLeg {
         let text = name.text(variables);
         let links = parse(&text).with_context(|| format!("The {name} link cannot be used"))?;
         let delay = links.down.base_delay();
-        Ok(Self {
-            name,
-            relay: Relay::start(listen, to, links, name.seed(variables.seed))?.into(),
-            text,
-            delay,
-        })
+        let relay = Relay::start(listen, to, links, name.seed(variables.seed))?;
+        if name != LegName::TcCs {
+            relay.ration_clients(RATION);
+        }
+        Ok(Self { name, relay: relay.into(), text, delay })
     }
 
     pub fn address(&self) -> Result<SocketAddr> {

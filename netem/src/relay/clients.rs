@@ -11,6 +11,8 @@ const EXPIRY: Duration = Duration::from_secs(120);
 const ANSWERED_GRACE: Duration = Duration::from_secs(30);
 /// The same for one never answered, so that a port scan soon gives way.
 const UNANSWERED_GRACE: Duration = Duration::from_secs(2);
+/// How much of a ration may be saved up and sent at once.
+const SAVED_RATION: Duration = Duration::from_millis(100);
 
 /// `R` is the route of a client's packets. Each packet in flight holds it, which keeps the client's place.
 pub(super) struct Clients<R> {
@@ -21,6 +23,8 @@ struct Client<R> {
     route: Arc<R>,
     active: Duration,
     answered: bool,
+    /// When the packets that it has sent would all have come, had they kept to its ration.
+    paid_until: Duration,
 }
 
 impl<R> Client<R> {
@@ -61,8 +65,17 @@ impl<R> Clients<R> {
             self.table.remove(&stalest);
         }
         let route = Arc::new(open()?);
-        self.table.insert(address, Client { route: Arc::clone(&route), active: now, answered: false });
+        self.table.insert(
+            address,
+            Client { route: Arc::clone(&route), active: now, answered: false, paid_until: now },
+        );
         Some(route)
+    }
+
+    /// Charges a packet from `address` to a ration of one each `interval`. False if it is over that.
+    pub fn charge(&mut self, now: Duration, address: SocketAddr, interval: Duration) -> bool {
+        let client = self.table.get_mut(&address).filter(|client| client.paid_until < now + SAVED_RATION);
+        client.map(|client| client.paid_until = client.paid_until.max(now) + interval).is_some()
     }
 
     /// Notes a packet from the server to `address`.
@@ -111,6 +124,17 @@ mod tests {
             assert_eq!(clients.len(), MOST_CLIENTS);
         }
         assert!(knows(&mut clients, 25, answered) && admitted > 10 * MOST_CLIENTS);
+    }
+
+    #[test]
+    fn a_flood_gets_its_ration_and_takes_none_of_another_clients() {
+        let (mut clients, mut passed) = (Clients::new(), [0, 0]);
+        for step in 0..100_000 {
+            let (now, port) = (Duration::from_micros(10 * step), usize::from(step % 200 == 0));
+            clients.heard(now, address(port), || Some(()));
+            passed[port] += usize::from(clients.charge(now, address(port), Duration::from_millis(1)));
+        }
+        assert_eq!(passed, [1100, 500]);
     }
 
     #[test]

@@ -58,6 +58,8 @@ pub(super) struct Forwarder {
     up: Lane,
     down: Lane,
     clients: Clients<Route>,
+    /// The least mean time between one client's packets.
+    pub ration: Option<Duration>,
     next_sweep: Duration,
     server_refusals: u64,
     failure: Option<String>,
@@ -113,6 +115,7 @@ impl Forwarder {
             up: lane(links.up.facing(Direction::Up)),
             down: lane(links.down.facing(Direction::Down)),
             clients: Clients::new(),
+            ration: None,
             next_sweep: SWEEP_PERIOD,
             server_refusals: 0,
             failure: None,
@@ -184,6 +187,10 @@ impl Forwarder {
                 self.up.meter.own_drops.no_route += 1;
                 return;
             };
+            if self.ration.is_some_and(|interval| !self.clients.charge(arrived, received.from, interval)) {
+                self.up.meter.own_drops.over_ration += 1;
+                return;
+            }
             self.down.emulator.start(arrived);
             self.up.emulator.send(arrived, Packet { payload: received.payload.to_vec(), route, arrived });
         });

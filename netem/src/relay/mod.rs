@@ -16,7 +16,7 @@ use std::{
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},
     sync::Arc,
     thread::{self, JoinHandle},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -90,6 +90,11 @@ impl Relay {
     pub fn set_links(&self, links: LinkPair) {
         self.forwarder.lock().set_links(links);
         self.waker.wake();
+    }
+
+    /// Drops what a client sends beyond one packet each `interval`, so that no flood fills the shared link.
+    pub fn ration_clients(&self, interval: Duration) {
+        self.forwarder.lock().ration = Some(interval);
     }
 
     /// What the relay has done since it started, or since its report was last taken.

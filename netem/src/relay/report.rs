@@ -56,11 +56,13 @@ pub struct OwnDrops {
     pub send_failed: u64,
     /// From a new client, when the relay was full or could open no socket to the server.
     pub no_route: u64,
+    /// From a client that sent more than [`Relay::ration_clients`](super::Relay::ration_clients) allows.
+    pub over_ration: u64,
 }
 
 impl OwnDrops {
     pub fn total(&self) -> u64 {
-        self.receive_buffer + self.send_failed + self.no_route
+        self.receive_buffer + self.send_failed + self.no_route + self.over_ration
     }
 }
 
@@ -85,7 +87,11 @@ impl Report {
         let overflowed = growth(|way| way.own_drops.receive_buffer);
         let unsent = growth(|way| way.own_drops.send_failed);
         let unrouted = growth(|way| way.own_drops.no_route);
+        let flooded = growth(|way| way.own_drops.over_ration);
         let mut warnings = Vec::new();
+        if flooded > 0 {
+            warnings.push(format!("A client is flooding the link: {flooded} of its packets were dropped."));
+        }
         if !keeps_up(forwarded, late, 0) {
             warnings.push(format!(
                 "The relay cannot keep up: {late} of {forwarded} packets left over {LATE:?} late. \
@@ -170,8 +176,8 @@ impl fmt::Display for DirectionReport {
         )?;
         writeln!(
             f,
-            "  own drops  {} in the receive buffer, {} unsent, {} without a route",
-            own_drops.receive_buffer, own_drops.send_failed, own_drops.no_route
+            "  own drops  {} in the receive buffer, {} unsent, {} without a route, {} of a flood",
+            own_drops.receive_buffer, own_drops.send_failed, own_drops.no_route, own_drops.over_ration
         )?;
         let Lateness { median_ms, p99_ms, max_ms, .. } = lateness;
         writeln!(f, "  lateness   median {median_ms:.3} ms, p99 {p99_ms:.3}, worst {max_ms:.3}")

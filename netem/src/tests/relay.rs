@@ -158,6 +158,19 @@ fn a_flood_of_strangers_is_bounded_and_leaves_a_client_its_route() {
 }
 
 #[test]
+fn a_rationed_flood_leaves_room_in_the_queue_for_another_client() {
+    let server = socket();
+    let relay = relay_to(&server, "3600s limit 10");
+    relay.ration_clients(Duration::from_secs(3600));
+    let (flooder, client) = (client_of(&relay), client_of(&relay));
+    (0..100).for_each(|_| _ = flooder.send(b"flood").unwrap());
+    client.send(b"shot").unwrap();
+    let report = report_once(&relay, |report| report.up.model.offered + report.up.own_drops.total() == 101);
+    assert_eq!((report.up.model.in_flight, report.up.own_drops.over_ration), (2, 99));
+    assert!(report.warnings(None)[0].contains("flooding"));
+}
+
+#[test]
 fn a_port_in_use_is_refused_until_its_relay_is_dropped() {
     let server = socket();
     // Other tests take ports on 127.0.0.1 at any moment.

@@ -1,5 +1,6 @@
 //! The web server: its socket, its thread and its links.
 
+use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -14,7 +15,6 @@ use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::oneshot;
-use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 
@@ -23,7 +23,7 @@ use crate::tls;
 
 /// A connection carries one request, and has this long for all of it.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// A page opens six. Further ones wait in the system's queue.
+/// A page opens six. A further one ends the oldest, so stalled ones keep nobody out.
 const MOST_CONNECTIONS: usize = 128;
 const LONGEST_HEAD: usize = 16 << 10;
 /// After a failure to accept, which is most likely a lack of file descriptors.
@@ -76,16 +76,17 @@ impl Drop for Site {
 }
 
 async fn accept(listener: TcpListener, acceptor: Option<TlsAcceptor>, routes: Arc<Routes>) {
-    let mut connections = JoinSet::new();
+    let mut connections = VecDeque::new();
     loop {
-        tokio::select! {
-            accepted = listener.accept(), if connections.len() < MOST_CONNECTIONS => match accepted {
-                Ok((stream, _)) => {
-                    connections.spawn(timeout(PATIENCE, open(stream, acceptor.clone(), routes.clone())));
-                }
-                Err(_) => sleep(RETRY).await,
-            },
-            Some(_) = connections.join_next() => {}
+        let Ok((stream, _)) = listener.accept().await else {
+            sleep(RETRY).await;
+            continue;
+        };
+        connections
+            .push_back(tokio::spawn(timeout(PATIENCE, open(stream, acceptor.clone(), routes.clone()))));
+        connections.retain(|connection| !connection.is_finished());
+        if connections.len() > MOST_CONNECTIONS {
+            connections.pop_front().inspect(|oldest| oldest.abort());
         }
     }
 }

@@ -14,6 +14,7 @@ use tokio::time::timeout;
 use super::admission::{Hello, MAX_ENCODED, Refusal, Reply};
 use super::config;
 use super::connection::{ADMISSION_TIMEOUT, follow, send};
+use super::ration::Ration;
 use super::worker::{Carrier, Reactor, Worker};
 use crate::{BindError, Identity, Role, Secret, socket};
 
@@ -155,7 +156,12 @@ async fn attend(incoming: Incoming, id: PeerId, place: OwnedSemaphorePermit, cal
     };
     if admitted.is_some() {
         drop(place);
-        let on_datagram = |at, datagram| callbacks.on_event.lock()(ListenerEvent::Datagram(id, at, datagram));
+        let mut ration = Ration::new();
+        let on_datagram = |at, datagram| {
+            if ration.take(at) {
+                callbacks.on_event.lock()(ListenerEvent::Datagram(id, at, datagram));
+            }
+        };
         tokio::join!(answer(outgoing, &reply), follow(&peer.connection, on_datagram));
     } else {
         // Closing at once could overtake the refusal, so the dialler is left to close.

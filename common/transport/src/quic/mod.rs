@@ -6,6 +6,7 @@ mod admission;
 mod config;
 mod connection;
 mod listener;
+mod ration;
 mod redialer;
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::admission::Hello;
 use super::connection::present;
@@ -73,6 +73,38 @@ fn a_burst_of_sixteen_full_messages_crosses_each_way() {
         let event = next(&server.events);
         assert!(matches!(event, ListenerEvent::Datagram(id, _, got) if id == peer.id() && *got == sent));
     }
+}
+
+#[test]
+fn a_flooding_peer_gets_its_ration_and_another_loses_nothing() {
+    let (start, server) = (Instant::now(), server());
+    let ((flooder, _), (player, _)) = (open(&server.link), open(&server.link));
+    let mut flooded = 0.0;
+    for number in 1..=20 {
+        (0..3000).for_each(|_| flooder.send(&[0]));
+        player.send(&[number]);
+        while let ListenerEvent::Datagram(_, _, got) = next(&server.events)
+            && *got != [number]
+        {
+            flooded += 1.0;
+        }
+    }
+    assert!(flooded > 0.0 && flooded <= ration::PER_SECOND * (1.0 + start.elapsed().as_secs_f64()));
+}
+
+#[test]
+fn a_stalled_peer_holds_up_nobody() {
+    let server = server();
+    let (resume, resumed) = channel::<()>();
+    let stalled = Connection::open(&server.link, b"", move |_| _ = resumed.recv()).unwrap();
+    let (_player, events) = open(&server.link);
+    let (to_stalled, to_player) = (next(&server.peers), next(&server.peers));
+    for number in 0..200 {
+        (0..100).for_each(|_| to_stalled.send(&[number; MAX_MESSAGE]));
+        to_player.send(&[number]);
+        assert!(matches!(next(&events), ConnectionEvent::Datagram(_, got) if *got == [number]));
+    }
+    drop((resume, stalled));
 }
 
 #[test]
