@@ -46,6 +46,18 @@ pub(super) struct Format {
 }
 
 impl Format {
+    /// What our own two ends agree on.
+    pub(super) const OWN: Self = Self {
+        video: 102,
+        rtx: Some(103),
+        fec: Some(104),
+        transport_sequence: Some(1),
+        playout_delay: None,
+        frame_headers: true,
+        sound: Some(111),
+        reports_sound: true,
+    };
+
     /// Its transport-wide number is zero until it leaves. Parity covers it in this form, as in libwebrtc.
     pub(super) fn video_packet(&self, sequence: u16, timestamp: u32, marker: bool, payload: Bytes) -> Packet {
         let mut header = Header {

@@ -30,6 +30,12 @@ mod tap;
 mod tests;
 mod types;
 
+/// The two ends without the handshake and the encryption, which a fuzzer could not get through.
+pub mod unsealed {
+    pub use super::receive::unsealed::{Receiver, accepts, offer};
+    pub use super::send::unsealed::{Sender, answer};
+}
+
 pub use client::StreamClient;
 pub use format::rtp_timestamp;
 pub use host::{GuestStream, StreamHost, StreamSender};

@@ -59,7 +59,7 @@ pub(super) fn connection(
 ) -> Result<(RTCPeerConnection, RTCDataChannelId)> {
     let mut connection = RTCPeerConnectionBuilder::new()
         .with_setting_engine(settings(name == HOST_NAME))
-        .with_media_engine(media()?)
+        .with_media_engine(media(name == HOST_NAME)?)
         .with_interceptor_registry(Registry::new().with(Slot::CongestionControl, tap))
         .build(now)?;
     connection.add_local_candidate(candidate(name)?)?;
@@ -219,7 +219,7 @@ fn opus() -> RTCRtpCodec {
     }
 }
 
-fn media() -> Result<MediaEngine> {
+fn media(is_host: bool) -> Result<MediaEngine> {
     let mut media = MediaEngine::default();
     let rtx = codec(MIME_TYPE_RTX, &format!("apt={VIDEO_TYPE}"));
     let fec = codec(MIME_TYPE_FLEX_FEC03, "repair-window=10000000");
@@ -228,11 +228,10 @@ fn media() -> Result<MediaEngine> {
     }
     let sound = RTCRtpCodecParameters { rtp_codec: opus(), payload_type: SOUND_TYPE };
     media.register_codec(sound, RtpCodecKind::Audio)?;
-    for (uri, kind) in [
-        (TRANSPORT_CC_URI, RtpCodecKind::Video),
-        (PLAYOUT_DELAY_URI, RtpCodecKind::Video),
-        (TRANSPORT_CC_URI, RtpCodecKind::Audio),
-    ] {
+    // Our own client has no use for a playout delay, which costs four bytes a packet.
+    let for_browsers = is_host.then_some((PLAYOUT_DELAY_URI, RtpCodecKind::Video));
+    let feedback = [(TRANSPORT_CC_URI, RtpCodecKind::Video), (TRANSPORT_CC_URI, RtpCodecKind::Audio)];
+    for (uri, kind) in feedback.into_iter().chain(for_browsers) {
         let extension = RTCRtpHeaderExtensionCapability { uri: uri.to_owned() };
         media.register_header_extension(extension, kind, None)?;
     }

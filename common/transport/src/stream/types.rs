@@ -7,7 +7,7 @@ use farshot_protocol::sound::SoundPacket;
 use farshot_protocol::time::{FrameId, Time};
 use serde::{Deserialize, Serialize};
 
-/// The most bytes in [`VideoFrame::info`]. Escaped for H.264, they still fit one packet.
+/// The most bytes in [`VideoFrame::info`]. They fit one packet.
 pub const MAX_INFO: usize = 700;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ mod assembler;
 mod gaps;
 mod reporter;
 mod round_trip;
+pub(super) mod unsealed;
 mod video;
 
 use std::collections::VecDeque;

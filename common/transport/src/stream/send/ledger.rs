@@ -53,9 +53,38 @@ pub(super) struct Arrival {
 pub(super) struct News {
     /// In order of arrival.
     pub(super) arrivals: Vec<Arrival>,
-    /// Packets whose fate became final, and how many of those were lost.
+    pub(super) tally: Tally,
+}
+
+/// Packets whose fate became final.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    /// These two leave out an outage.
     pub(super) settled: usize,
     pub(super) lost: usize,
+    /// What was sent is these two, and what was named only in feedback that was lost.
+    pub(super) arrived_bytes: usize,
+    pub(super) missing_bytes: usize,
+    pub(super) sent_bytes: usize,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, more: Self) {
+        self.settled += more.settled;
+        self.lost += more.lost;
+        self.arrived_bytes += more.arrived_bytes;
+        self.missing_bytes += more.missing_bytes;
+        self.sent_bytes += more.sent_bytes;
+    }
+
+    pub(super) fn loss(self) -> f64 {
+        self.lost as f64 / self.settled.max(1) as f64
+    }
+
+    /// By bytes, since a full link passes more packets when they are smaller.
+    pub(super) fn delivered_share(self) -> f64 {
+        self.arrived_bytes as f64 / (self.arrived_bytes + self.missing_bytes).max(1) as f64
+    }
 }
 
 #[derive(Default)]
@@ -103,31 +132,34 @@ impl Ledger {
         if let Some(newest) = news.arrivals.iter().map(|packet| packet.departure).max() {
             let sample = now.since(newest);
             self.feedback_delay = Some(self.feedback_delay.map_or(sample, |mean| (7 * mean + sample) / 8));
-            self.settle(newest - SETTLE_AFTER, &mut news);
+            self.settle(newest - SETTLE_AFTER, &mut news.tally);
         }
         let kept = (-now.since(self.last_report).div_duration_f64(LOSS_MEMORY)).exp();
-        self.recent_settled = self.recent_settled * kept + news.settled as f64;
-        self.recent_lost = self.recent_lost * kept + news.lost as f64;
+        self.recent_settled = self.recent_settled * kept + news.tally.settled as f64;
+        self.recent_lost = self.recent_lost * kept + news.tally.lost as f64;
         self.last_report = now;
         news
     }
 
-    fn settle(&mut self, before: Time, news: &mut News) {
-        while let Some(Entry { departure, fate, .. }) =
+    fn settle(&mut self, before: Time, tally: &mut Tally) {
+        while let Some(Entry { departure, fate, bytes }) =
             self.entries.pop_front_if(|entry| entry.departure < before)
         {
             self.first += 1;
+            tally.sent_bytes += bytes;
             match fate {
                 Fate::Unreported => {}
                 Fate::Missing => {
+                    tally.missing_bytes += bytes;
                     let (count, first, _) = self.run.unwrap_or((0, departure, departure));
                     self.run = Some((count + 1, first, departure));
                 }
                 Fate::Arrived => {
                     let run = self.run.take().filter(|(_, first, last)| last.since(*first) < OUTAGE);
                     let lost = run.map_or(0, |(count, ..)| count);
-                    news.lost += lost;
-                    news.settled += lost + 1;
+                    tally.arrived_bytes += bytes;
+                    tally.lost += lost;
+                    tally.settled += lost + 1;
                 }
             }
         }

@@ -4,11 +4,13 @@ mod allowance;
 mod history;
 mod key_frames;
 mod ledger;
+mod loss_control;
 mod pacer;
 mod packetiser;
 mod parity;
 mod queue_watch;
 mod rate_control;
+pub(super) mod unsealed;
 mod video;
 
 use std::collections::VecDeque;

@@ -14,9 +14,9 @@ use crate::stream::types::VideoFrame;
 
 /// No picture needs a unit this short, and webrtc-rs's depacketiser rejects one.
 const TOO_SHORT: usize = 2;
-/// Smaller packets make parity cheaper and a double loss likelier. A fifth of a frame balances the two,
+/// Smaller packets make parity cheaper and a double loss likelier. A sixth of a frame balances the two,
 /// down to the size at which headers eat the saving.
-const PROTECTED_PARTS: usize = 5;
+const PROTECTED_PARTS: usize = 6;
 const MIN_PROTECTED_PAYLOAD: usize = 400;
 
 pub(super) struct Packetiser {
@@ -93,17 +93,7 @@ mod tests {
         let units: [&[u8]; 5] = [&[], &delimiter, &lone_pps, &filler, &slice];
         let data = units.join(&[0, 0, 1][..]).into();
         let frame = VideoFrame { id: FrameId(1), captured: Time::ZERO, key: false, data, info: Bytes::new() };
-        let format = Format {
-            video: 96,
-            rtx: None,
-            fec: None,
-            transport_sequence: None,
-            playout_delay: None,
-            frame_headers: true,
-            sound: None,
-            reports_sound: false,
-        };
-        let packets = Packetiser::new(format).packetise(&frame, true, false);
+        let packets = Packetiser::new(Format::OWN).packetise(&frame, true, false);
         let sent: Vec<_> =
             packets.iter().skip(1).map(|packet| (&packet.payload[..], packet.header.marker)).collect();
         assert_eq!(sent, [(&lone_pps[..], false), (&slice[..], true)]);

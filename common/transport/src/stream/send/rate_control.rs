@@ -2,27 +2,24 @@
 //!
 //! GCC's delay trend cannot tell a stall from a queue, and past the last capacity its rate climbs by only
 //! 60 kbit/s each second. So the trend is believed only on a link that has already been congested, and
-//! the climb is quickened once the link has room. Its loss controller is spared what repair can handle.
+//! the climb is quickened once the link has room. [`LossControl`] sets a second limit.
 
 use std::ops::Range;
 use std::time::Duration;
 
 use farshot_protocol::clock::instant;
 use farshot_protocol::time::Time;
-use rtc::interceptor::{
-    LossController, OveruseDetector, PacketReport, RateController, SlopeEstimator, Usage,
-};
+use rtc::interceptor::{OveruseDetector, PacketReport, RateController, SlopeEstimator, Usage};
 use rtc::rtcp::transport_feedbacks::cc_feedback_report::Ecn;
 
 use super::ledger::{Arrival, News};
+use super::loss_control::LossControl;
 use super::queue_watch::{Queue, QueueWatch};
 use crate::stream::format::VIDEO_SSRC;
 use crate::stream::types::StreamSettings;
 
 /// In bit/s. Below this, headers crowd out the video and it is better to skip frames.
 const MIN_BITRATE: f64 = 200_000.0;
-/// GCC backs off above 10% loss and climbs below 2%. With this much forgiven, those are 15% and 7%.
-const FORGIVEN_LOSS: f64 = 0.05;
 /// How often the loss controller is fed and the climb takes a step.
 const STEP_INTERVAL: Duration = Duration::from_millis(200);
 /// A link counts as limited for this long after it was last congested.
@@ -55,12 +52,9 @@ pub(super) struct RateControl {
     slope: SlopeEstimator,
     trend: OveruseDetector,
     by_delay: RateController,
-    by_loss: LossController,
-    /// Packets settled and lost since the last step.
-    tally: (usize, usize),
+    by_loss: LossControl,
     last_step: Time,
     last_congested: Option<Time>,
-
     /// What the link carried when it was last full.
     capacity: f64,
     /// What it carried when a long queue last grew.
@@ -71,18 +65,15 @@ pub(super) struct RateControl {
 
 impl RateControl {
     pub(super) fn new(ceiling: f64) -> Self {
-        let (by_delay, by_loss) = (controller(ceiling, ceiling), loss_controller(ceiling));
         Self {
             queue: QueueWatch::default(),
             ceiling,
             slope: SlopeEstimator::new(),
             trend: OveruseDetector::new(),
-            by_delay,
-            by_loss,
-            tally: (0, 0),
+            by_delay: controller(ceiling, ceiling),
+            by_loss: LossControl::new(MIN_BITRATE.min(ceiling), ceiling),
             last_step: Time::ZERO,
             last_congested: None,
-
             capacity: ceiling,
             proven: 0.0,
             before_trial: None,
@@ -136,11 +127,16 @@ impl RateControl {
             Queue::Absent => {}
         }
 
-        self.tally = (self.tally.0 + news.settled, self.tally.1 + news.lost);
-        if now.since(self.last_step) >= STEP_INTERVAL {
+        self.by_loss.count(news.tally);
+        let span = now.since(self.last_step);
+        if span >= STEP_INTERVAL {
             self.last_step = now;
-
-            self.weigh_loss(now);
+            let before = self.by_loss.target();
+            if let Some(capacity) = self.by_loss.step(now, span) {
+                self.back_off(now, Some(capacity));
+            } else if self.by_loss.target() < before {
+                self.last_congested = Some(now);
+            }
             if queue == Queue::Absent && is_settled {
                 self.climb(now);
             }
@@ -157,7 +153,7 @@ impl RateControl {
 
     fn has_overshot(&self, now: Time) -> bool {
         let is_growing = self.trend.usage() == Usage::Over;
-        let is_near_capacity = (NEAR_CAPACITY).contains(&(self.target() / self.capacity));
+        let is_near_capacity = NEAR_CAPACITY.contains(&(self.target() / self.capacity));
         self.is_calm()
             && self.target() > WELL_WITHIN * self.proven
             && (self.is_limited(now) || self.target() < self.ceiling)
@@ -184,15 +180,6 @@ impl RateControl {
         }
     }
 
-    fn weigh_loss(&mut self, now: Time) {
-        let (settled, lost) = std::mem::take(&mut self.tally);
-        let beyond_repair = lost.saturating_sub((FORGIVEN_LOSS * settled as f64).round() as usize);
-        let before = self.by_loss.target();
-        if self.by_loss.update(instant(now), beyond_repair, settled) < before {
-            self.last_congested = Some(now);
-        }
-    }
-
     fn climb(&mut self, now: Time) {
         let (target, delivered) = (self.by_delay.target(), self.queue.delivered());
         let busy = self.queue.busy_share();
@@ -212,10 +199,6 @@ impl RateControl {
 
 fn controller(target: f64, ceiling: f64) -> RateController {
     RateController::new(target, MIN_BITRATE.min(ceiling), ceiling)
-}
-
-fn loss_controller(ceiling: f64) -> LossController {
-    LossController::new(ceiling, MIN_BITRATE.min(ceiling), ceiling)
 }
 
 /// The slope estimator reads only the times and the size.

@@ -53,6 +53,27 @@ fn a_shallow_buffer_slows_the_stream_through_loss() {
 }
 
 #[test]
+fn heavy_random_loss_is_not_taken_for_congestion() {
+    for (seed, loss) in (1..).zip([13, 16, 20, 30]) {
+        let link = format!("delay 25ms loss {loss}%");
+        let mut pair = Pair::with(&link, StreamSettings::default(), seed);
+        pair.run(10.0);
+        assert!(pair.run(30.0).shown(&link).wire_kbit > 2400.0);
+    }
+}
+
+#[test]
+fn a_lossy_link_that_then_fills_still_slows_the_stream() {
+    for full in ["delay 1ms loss 20% rate 750kbit limit 10", "rate 750kbit limit 10"] {
+        let mut pair = Pair::new("loss 20%");
+        pair.run(10.0);
+        pair.set_down(full);
+        pair.run(10.0);
+        assert!((300.0..1100.0).contains(&pair.run(30.0).shown(full).wire_kbit));
+    }
+}
+
+#[test]
 fn with_rate_control_off_nothing_adapts() {
     let mut pair = Pair::new("delay 25ms");
     pair.host.configure(StreamSettings { rate_control: false, ..StreamSettings::default() });

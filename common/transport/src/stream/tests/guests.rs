@@ -55,7 +55,7 @@ fn a_plain_player_gets_bare_h264_and_repeats_until_it_has_been_silent_for_30_s()
         let frame = encoder.encode(FrameId(id), now, id == 1, 3000.0);
         host.send_frame(now, &frame).unwrap();
         let video = exchange(&mut now, &mut host, &mut guest);
-        let is_bare = |packet: &Packet| !packet.header.extension && packet.payload[0] & 0x1f != 6;
+        let is_bare = |packet: &Packet| !packet.header.extension && packet.payload[0] & 0x1f != 30;
         assert!(video.iter().all(is_bare) && video[0].header.timestamp == rtp_timestamp(frame.captured));
 
         let nacks = vec![NackPair::new(video[0].header.sequence_number)];
