@@ -16,3 +16,4 @@ mod trace;
 pub use link::{Direction, Link, LinkError, LinkPair};
 pub use model::{Drops, Emulator, Stats, Summary};
 pub use relay::{DirectionReport, Lateness, OwnDrops, Relay, Report};
+pub use trace::LARGEST_TRACE;

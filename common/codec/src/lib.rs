@@ -15,6 +15,7 @@ mod choice;
 mod colour;
 mod decoder;
 mod encoder;
+pub mod names;
 mod opus;
 mod picture;
 mod pipeline;

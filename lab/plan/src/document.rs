@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
+use farshot_protocol::variables::fold;
 use strum::VariantArray;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -60,10 +61,7 @@ impl Document {
 
     pub fn read(path: &Path) -> Result<Self> {
         let found = find_file(&path.to_string_lossy(), Path::new(".")).map_err(FileError)?;
-        let mut bytes = Vec::new();
-        File::open(found)
-            .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
-            .map_err(|error| FileError(format!("Cannot read {}: {error}", path.display())))?;
+        let bytes = read_start(&found, LARGEST_FILE + 1).map_err(FileError)?;
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         let document = Self::new(&text, path);
         if bytes.len() as u64 > LARGEST_FILE {
@@ -250,11 +248,6 @@ impl<'a> Table<'a> {
     }
 }
 
-/// Names and words ignore case, `-` and `_`, as those of variables do.
-fn fold(name: &str) -> String {
-    name.trim().to_lowercase().replace(['-', '_'], "")
-}
-
 pub(crate) fn same(one: &str, other: &str) -> bool {
     fold(one) == fold(other)
 }
@@ -298,6 +291,15 @@ pub(crate) fn find_file(name: &str, folder: &Path) -> Result<PathBuf, String> {
         nearest(&missing.file_name().unwrap_or_default().to_string_lossy(), names.iter().map(String::as_str));
     let advice = nearest.map(|name| format!(". The nearest is {}", missing.with_file_name(name).display()));
     Err(format!("There is no file {}{}", path.display(), advice.unwrap_or_default()))
+}
+
+/// Up to `most` bytes of a file.
+pub(crate) fn read_start(path: &Path, most: u64) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(most).read_to_end(&mut bytes))
+        .map_err(|error| format!("Cannot read {}: {error}", path.display()))?;
+    Ok(bytes)
 }
 
 pub(crate) fn digest(bytes: &[u8]) -> String {

@@ -248,6 +248,7 @@ impl Plan {
                 condition.values.insert(setting.name(), value.clone());
             }
         }
+        read::check_maps(&self)?;
         self.rehearsal = (rehearsal != Rehearsal::default()).then_some(rehearsal);
         Ok(self)
     }

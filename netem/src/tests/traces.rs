@@ -125,6 +125,7 @@ fn a_broken_or_ambiguous_trace_names_the_line_or_the_remedy() {
         ("capacity FILE", "NaN\n2\n", "line 1: `NaN` is not a number"),
         ("capacity FILE", "1\n#DIV/0!\n2\n", "line 2: `#DIV/0!` is not a number"),
         ("capacity FILE", &format!("1\n{}", "2 ".repeat(20_000)), "line 2: this line is over the limit"),
+        ("capacity FILE", "1\n# \"stop\n2\n3\n", "line 2: a quote on this line is not closed"),
         ("trace FILE", "0\n3\n900\n1200\n", "use `capacity FILE`"),
         ("trace FILE", "time_ms\n0\n200\n", "add `column C`"),
         ("trace FILE", "send time delay loss\n0 10 0\n50 12 0\n", "add `column C`"),

@@ -9,6 +9,7 @@ use std::path::Path;
 
 pub(crate) use capacity::{CapacityCursor, CapacityTrace};
 pub(crate) use delay::{DelayTrace, TraceOptions};
+pub use table::LARGEST_TRACE;
 
 use crate::{LinkError, model::Distribution};
 

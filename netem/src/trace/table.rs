@@ -11,7 +11,7 @@ use std::{
 use crate::{LinkError, link::refuse};
 
 /// Holds a Mahimahi trace of 100 Mbit/s for a quarter of an hour.
-const LARGEST_FILE: u64 = 64 << 20;
+pub const LARGEST_TRACE: u64 = 64 << 20;
 /// Holds a thousand columns, and bounds the work on a file that is no table.
 const LONGEST_LINE: usize = 32 << 10;
 /// Enough lines to outnumber any title and comments.
@@ -54,15 +54,15 @@ impl<'a> TextFile<'a> {
         if !metadata.is_file() {
             refuse!("`{name}` is not a regular file");
         }
-        if metadata.len() > LARGEST_FILE {
+        if metadata.len() > LARGEST_TRACE {
             refuse!(
                 "`{name}` is over the limit of {} MiB. Cut it shorter, since a trace loops",
-                LARGEST_FILE >> 20
+                LARGEST_TRACE >> 20
             );
         }
         let mut bytes = Vec::new();
         File::open(path)
-            .and_then(|file| file.take(LARGEST_FILE).read_to_end(&mut bytes))
+            .and_then(|file| file.take(LARGEST_TRACE).read_to_end(&mut bytes))
             .map_err(unreadable)?;
         let file = TextFile { path, text: encoding_rs::UTF_8.decode(&bytes).0.into_owned() };
         let mut offset = 0;
@@ -158,6 +158,12 @@ impl<'a> TextFile<'a> {
         let mut reader = builder.from_reader(&self.text.as_bytes()[start..]);
         let mut record = csv::StringRecord::new();
         while reader.read_record(&mut record).map_err(|error| self.error(error))? {
+            let offset = start + record.position().map_or(0, |position| position.byte() as usize);
+            // A quote carries a record over the ends of lines, and in a comment would hide the rows there.
+            let hides_rows = is_a_comment(&record[0]) && record.as_slice().contains(['\r', '\n']);
+            if hides_rows || record.as_slice().len() + record.len() > 2 * LONGEST_LINE {
+                return Err(self.error_at(offset, "a quote on this line is not closed"));
+            }
             // Spaces and tabs also pad columns, so a run of them is one separator.
             let mut cells: Vec<_> = match delimiter {
                 b' ' => {
@@ -166,7 +172,6 @@ impl<'a> TextFile<'a> {
                 _ => record.iter().map(|cell| cell.trim().trim_matches('"')).collect(),
             };
             while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-            let offset = start + record.position().map_or(0, |position| position.byte() as usize);
             if !cells.is_empty() && !visit(offset, &cells)? {
                 break;
             }

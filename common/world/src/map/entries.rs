@@ -47,7 +47,7 @@ pub struct RoomsEntry {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table in braces")]
 struct RoomEntry {
     name: Spanned<String>,
     half_size: Spanned<Numbers<2>>,
@@ -60,7 +60,7 @@ struct RoomEntry {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table in braces")]
 struct SpawnEntry {
     feet: Numbers<3>,
     #[serde(default)]
@@ -68,7 +68,7 @@ struct SpawnEntry {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table in braces")]
 struct RobotEntry {
     kind: RobotKind,
     feet: Numbers<3>,
@@ -77,7 +77,7 @@ struct RobotEntry {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table in braces")]
 struct BlockEntry {
     min: Numbers<3>,
     max: Numbers<3>,

@@ -1,15 +1,31 @@
 //! From the bytes of a map file to a map or rooms, or to the line that is wrong.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use serde::Deserialize;
+use farshot_protocol::variables::nearest;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::entries::{MapEntry, RoomsEntry};
 use super::{Map, Rooms};
 
-/// Several times what the most blocks take to write down.
-pub const MOST_BYTES: usize = 256 << 10;
+/// A map travels to each game in the server's welcome, which holds 64 KiB with the variables.
+pub const MOST_BYTES: usize = 56 << 10;
+/// serde's words for a value of the wrong type, and a map maker's.
+const PLAIN_WORDS: [(&str, &str); 9] = [
+    (
+        "invalid type: map, expected a sequence",
+        "this must be a list. A room begins with [[rooms]], in double brackets",
+    ),
+    ("invalid type: map", "found a table"),
+    ("invalid type: sequence", "found a list"),
+    ("invalid type: ", "found "),
+    ("a sequence", "a list in [ ]"),
+    ("floating point", "number"),
+    ("f32", "a number"),
+    ("missing field", "this entry lacks"),
+    ("invalid length", "found a list of"),
+];
 
 /// A file of either kind: one with a `rooms` key holds rooms.
 #[derive(Clone, Debug)]
@@ -49,15 +65,17 @@ pub(super) fn require(
 impl MapFile {
     /// `contents` is text or the file's bytes, in UTF-8 or UTF-16. `file_name` only goes into errors.
     pub fn parse(file_name: &str, contents: impl AsRef<[u8]>) -> Result<Self, MapError> {
-        #[derive(Deserialize)]
-        struct Kind {
-            #[serde(alias = "room")]
-            rooms: Option<IgnoredAny>,
-        }
-
-        read(file_name, contents.as_ref(), |text| match from_toml::<Kind>(text)?.rooms {
-            Some(_) => from_toml::<RoomsEntry>(text)?.check().map(Self::Rooms),
-            None => from_toml::<MapEntry>(text)?.check().map(Self::Map),
+        read(file_name, contents.as_ref(), |text| {
+            let keys: BTreeMap<String, IgnoredAny> = from_toml(text)?;
+            require(!keys.is_empty(), 0..0, || {
+                "the file is empty. A map has `half_size`, `spawns` and `blocks`, and a rampage has [[rooms]]"
+                    .into()
+            })?;
+            if keys.contains_key("rooms") || keys.contains_key("room") {
+                from_toml::<RoomsEntry>(text)?.check().map(Self::Rooms)
+            } else {
+                from_toml::<MapEntry>(text)?.check().map(Self::Map)
+            }
         })
     }
 }
@@ -109,8 +127,12 @@ fn read<T>(
 fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
     toml::from_str(text).map_err(|error| Fault {
         at: error.span().map_or(0, |span| span.start),
-        problem: misspelling(error.message()).unwrap_or_else(|| error.message().into()),
+        problem: misspelling(error.message()).unwrap_or_else(|| in_plain_words(error.message())),
     })
+}
+
+fn in_plain_words(message: &str) -> String {
+    PLAIN_WORDS.iter().fold(message.into(), |message, (theirs, ours)| message.replace(theirs, ours))
 }
 
 /// Rewords serde's message for an unknown key or word, which quotes it and then every name that it knows.
@@ -124,7 +146,6 @@ fn misspelling(message: &str) -> Option<String> {
     };
     let typed: String = typed.chars().take(64).collect();
     let known: Vec<_> = known.split('`').skip(1).step_by(2).collect();
-    let nearest =
-        known.iter().max_by_key(|name| (strsim::jaro_winkler(name, &typed.to_lowercase()) * 1e6) as u32)?;
+    let nearest = nearest(&typed, known.iter().copied())?;
     Some(format!("unknown {what} `{typed}`. The nearest is `{nearest}`, among {}", known.join(", ")))
 }

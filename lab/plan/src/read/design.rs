@@ -9,6 +9,8 @@ use crate::plan::{Condition, Factor, Mention, Values};
 
 /// With more, one row of the order would take days.
 const MOST_CONDITIONS: usize = 2000;
+/// Every condition holds a level of each, and factors of one level add no condition.
+const MOST_FACTORS: usize = 32;
 const LONGEST_NAME: usize = 200;
 
 #[derive(Clone, Default)]
@@ -66,15 +68,16 @@ pub(super) fn design(document: &Document, plan: &Table) -> Result<Design> {
         }
     }
     if let Some(listed) = plan.get("conditions") {
+        reader.check_room(listed, listed.list()?.len())?;
         let levels =
             listed.list()?.iter().map(|entry| Ok((entry, reader.listed(entry)?))).collect::<Result<_>>()?;
         reader.add_axis(listed, "condition".into(), levels, false)?;
     }
     let practice = plan.read("practice", Field::list)?.unwrap_or_default();
-    let practice = practice.iter().map(|entry| reader.listed(entry)).collect::<Result<Vec<_>>>()?;
     if reader.cross(true, &Cell::default()).len() * practice.len() > MOST_CONDITIONS {
         return Err(document.error(format!("The groups have over {MOST_CONDITIONS} practice rounds in all")));
     }
+    let practice = practice.iter().map(|entry| reader.listed(entry)).collect::<Result<Vec<_>>>()?;
     Ok(reader.finish(fixed, &practice))
 }
 
@@ -121,6 +124,7 @@ impl Reader<'_> {
         let setting = Setting::find(&field.key).map_err(|reason| field.error(reason));
         let mut levels = Vec::new();
         if let Value::Table(_) = field.value {
+            self.check_room(field, field.exact_entries()?.len())?;
             for entry in field.exact_entries()? {
                 let values = match entry.value {
                     Value::Scalar(_) => self.level(setting.clone()?, entry)?.values,
@@ -130,12 +134,27 @@ impl Reader<'_> {
             }
         } else {
             let setting = setting.clone()?;
+            self.check_room(field, field.list()?.len())?;
             for item in field.list()? {
                 levels.push((item, self.level(setting, item)?));
             }
         }
         let name = setting.map_or_else(|_| name(field), |setting| Ok(setting.name().into()))?;
         self.add_axis(field, name, levels, between_subjects)
+    }
+
+    /// Comes before a factor's levels are read, since each may name a long trace.
+    fn check_room(&self, field: &Field, levels: usize) -> Result<()> {
+        let conditions = self.axes.iter().map(|axis| axis.levels.len()).product::<usize>() * levels;
+        if !(1..=MOST_CONDITIONS).contains(&conditions) {
+            return Err(field.error(format!(
+                "This makes {conditions} conditions. A plan has from 1 to {MOST_CONDITIONS}"
+            )));
+        }
+        if self.axes.len() == MOST_FACTORS {
+            return Err(field.error(format!("A plan has at most {MOST_FACTORS} factors")));
+        }
+        Ok(())
     }
 
     fn add_axis(
@@ -145,12 +164,6 @@ impl Reader<'_> {
         levels: Vec<(&Field, Level)>,
         between_subjects: bool,
     ) -> Result<()> {
-        let conditions = self.axes.iter().map(|axis| axis.levels.len()).product::<usize>() * levels.len();
-        if !(1..=MOST_CONDITIONS).contains(&conditions) {
-            return Err(field.error(format!(
-                "This makes {conditions} conditions. A plan has from 1 to {MOST_CONDITIONS}"
-            )));
-        }
         if self.axes.iter().any(|axis| same(&axis.factor.name, &name)) {
             return Err(field.error(format!("There is already a factor called `{name}`")));
         }

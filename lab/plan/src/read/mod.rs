@@ -2,16 +2,20 @@
 
 mod design;
 mod effects;
+mod maps;
 mod questions;
 mod setting;
 
 use std::time::Duration;
 
-use crate::document::{Document, Field, Result, Table, digest};
+use farshot_netem::LARGEST_TRACE;
+
+use crate::document::{Document, Field, Result, Table, digest, read_start};
 use crate::order::Order;
 use crate::plan::{Client, Plan, Player, Program, Seat, Tolerances};
 use crate::question::Moment;
 pub(crate) use effects::check_for_program;
+pub(crate) use maps::check_maps;
 pub(crate) use setting::Setting;
 
 const KEYS: [&str; 20] = [
@@ -43,6 +47,8 @@ const MOST_SESSIONS: usize = 1000;
 const MOST_ROUNDS: usize = 2000;
 /// Bots' schedules are all held at once.
 const MOST_BOT_ROUNDS: usize = 20_000;
+/// Seven hours of answering. A schedule holds a copy of a question for each time that it is asked.
+const MOST_ASKED: usize = 5000;
 /// A round's records are held in memory until it ends.
 const LONGEST_ROUND: Duration = Duration::from_secs(3600);
 const DUEL_SHOTS: &str = "50";
@@ -68,12 +74,6 @@ pub(crate) fn plan(document: Document) -> Result<Plan> {
         true if !are_alike => Err(field.error("Only two people, or two bots, can swap seats")),
         swap => Ok(swap),
     })?;
-    let mut essence = root.essence();
-    for path in &design.files {
-        let bytes =
-            std::fs::read(path).map_err(|error| document.error(format!("{}: {error}", path.display())))?;
-        essence += &digest(&bytes);
-    }
     let mut plan = Plan {
         name: table.read("name", Field::line)?.unwrap_or(document.stem()),
         description: table.read("description", Field::text)?.unwrap_or_default().trim().into(),
@@ -97,8 +97,12 @@ pub(crate) fn plan(document: Document) -> Result<Plan> {
         rehearsal: None,
         document: document.clone(),
         mentions: design.mentions,
-        essence,
+        essence: root.essence(),
     };
+    check_maps(&plan)?;
+    for path in &plan.files {
+        plan.essence += &digest(&read_start(path, LARGEST_TRACE).map_err(|reason| document.error(reason))?);
+    }
     check_players(&plan, &table)?;
     check_size(&plan)?;
     effects::check_factors(&plan)?;
@@ -199,6 +203,12 @@ fn check_size(plan: &Plan) -> Result<()> {
         return Err(plan
             .document
             .error(format!("The bots have {rounds} rounds in all. The most is {MOST_BOT_ROUNDS}")));
+    }
+    let asked =
+        rounds * plan.questions.iter().filter(|question| question.moment == Moment::AfterRound).count();
+    if asked > MOST_ASKED {
+        let fault = format!("Each session asks {asked} questions after its rounds. The most is {MOST_ASKED}");
+        return Err(plan.document.error(fault));
     }
     plan.verify("roundTime", |time| match time.trim_end_matches('s').parse::<f64>() {
         Ok(seconds) if seconds <= LONGEST_ROUND.as_secs_f64() => Ok(()),

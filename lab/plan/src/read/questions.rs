@@ -12,6 +12,8 @@ const LONGEST_PROMPT: usize = 6000;
 const LONGEST_ID: usize = 40;
 /// As many as fit in a small window.
 const MOST_OPTIONS: usize = 12;
+/// One for each point of a scale from 0 to 20.
+const MOST_ANCHORS: usize = 21;
 const MOST_STEPS: f64 = 1000.0;
 const MOST_CLICKS: usize = 100;
 const LARGEST: f64 = 1e9;
@@ -140,6 +142,9 @@ fn scale(table: &Table) -> Result<Kind> {
     let mut anchors = Vec::new();
     // `entries` would take -1 and 1 for one key.
     for anchor in table.read("anchors", Field::exact_entries)?.unwrap_or_default() {
+        if anchors.len() == MOST_ANCHORS {
+            return Err(anchor.error(format!("A scale has at most {MOST_ANCHORS} anchors")));
+        }
         let at = anchor.key.parse().ok().filter(|&at| on_scale(at, min, max, step).is_some());
         match (at, anchor.text()) {
             (Some(at), Ok(_)) => anchors.push((at, anchor.line()?)),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use farshot_codec::names;
 use farshot_netem::Link;
 use farshot_protocol::variables::{Assignments, TABLE, Variable, VariableError};
 
@@ -56,6 +57,8 @@ impl Setting {
             Self::Variable(variable) if variable.name == "playout" => {
                 word("a playout policy", farshot_playout::NAMES)
             }
+            Self::Variable(variable) if variable.name == "encoder" => word("an encoder", &names::encoders()),
+            Self::Variable(variable) if variable.name == "decoder" => word("a decoder", &names::decoders()),
             Self::Variable(variable) if variable.name == "rounds" => {
                 Err("A plan has a round for each condition, so it takes no `rounds`. Use `repeats`".into())
             }
@@ -72,7 +75,6 @@ impl Setting {
                 name if variable.syntax == "FILE" && name != variable.default => {
                     like(variable.name, variable.name, &take_file(&name, folder, files)?)
                 }
-                value if variable.syntax == "NAME" => Ok(value.to_lowercase()),
                 value => Ok(value),
             },
         }

@@ -11,6 +11,8 @@ fn a_wrong_key_or_value_is_shown_with_its_line_and_the_nearest_name() {
         ("[variables]\n\ncloudRt = 'off'", &["line 3", "`cloudRtt`"]),
         ("[factors]\ncloudRtt = [\n'off',\n'combnied']", &["line 4", "nearest is `combined`"]),
         ("[factors]\nplayout = ['elastik']", &["line 2", "nearest is `elastic`"]),
+        ("[factors]\nencoder = ['x264', 'x246']", &["line 2", "not an encoder", "nearest is `x264`"]),
+        ("[variables]\ndecoder = 'libva'", &["line 2", "nearest is `libav`"]),
         ("[factors.net]\nbad = { tcCs = 'dealy 5ms' }", &["line 2", "`delay`"]),
         ("[duel]\nshooter = 'flik'", &["line 2", "nearest is `flick`"]),
         ("[duel]\nshooter = 'flick'\nshots = 0", &["line 3", "from 1 to"]),
@@ -135,6 +137,25 @@ fn a_plan_past_a_limit_is_refused() {
     assert_says(&fault(&format!("repeats = 100\nsessions = 1000\n{BOT}")), &["100000 rounds"]);
     assert_says(&fault(&format!("{BOT}[variables]\nroundTime = '61min'")), &["line 5", "3600 s"]);
     assert_says(&fault(&format!("name = {}", "[".repeat(100_000))), &["line 1"]);
+    let idle: String = (0..33).map(|factor| format!("f{factor}.only = {{}}\n")).collect();
+    assert_says(&fault(&format!("[factors]\n{idle}")), &["line 34", "at most 32 factors"]);
+    let question = |id| format!("[[questions]]\nid = 'q{id}'\nwhen = 'after_round'\ntext = 'So?'\n");
+    let asked: String = (0..6).map(|id| question(id) + "kind = 'text'\n").collect();
+    assert_says(&fault(&format!("repeats = 1000\n{PERSON}{asked}")), &["asks 6000 questions"]);
+    let anchors: String = (0..22).map(|at| format!("anchors.{at} = 'Fair'\n")).collect();
+    let scale = format!("{PERSON}{}kind = 'scale'\nmin = 0\nmax = 50\n{anchors}", question(0));
+    assert_says(&fault(&scale), &["at most 21 anchors"]);
+}
+
+#[test]
+fn every_map_is_read_as_the_mode_that_plays_it() {
+    let load = |mode: &str, map: &str| {
+        let text = format!("{BOT}[variables]\nmap = '../../assets/{map}.toml'\n[factors]\nmode = [{mode}]");
+        Plan::parse(&text, "study.toml".as_ref()).map(drop).map_err(|error| error.to_string())
+    };
+    assert_eq!((load("'deathmatch'", "maps/arena"), load("'rampage'", "maps/rooms")), (Ok(()), Ok(())));
+    assert_says(&load("'deathmatch', 'rampage'", "maps/arena").unwrap_err(), &["line 5", "needs [[rooms]]"]);
+    assert_says(&load("'deathmatch'", "plans/thesis").unwrap_err(), &["thesis.toml, line", "unknown key"]);
 }
 
 #[test]
