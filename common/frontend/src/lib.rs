@@ -38,4 +38,4 @@ pub use compose::compose;
 pub use meter::{Meter, Rows, Stages, format_rtt};
 pub use overlay::Overlay;
 pub use page::{Answer, Page, Progress, Prompt, Value};
-pub use window::{Window, WindowOptions, has_display};
+pub use window::{Window, WindowOptions};

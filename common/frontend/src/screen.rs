@@ -107,12 +107,6 @@ impl Desktop {
     }
 }
 
-/// Whether the picture was captured from another program. That has no margin, sprites or known camera, and
-/// its source gives the width in place of a focal length.
-fn is_foreign(layout: &Layout) -> bool {
-    layout.margin == 0 && layout.sprites.is_empty() && layout.focal == layout.visible.width as f32
-}
-
 /// The desktop during one update, when a window can be created.
 pub struct DesktopScreen<'a> {
     pub desktop: &'a mut Desktop,
@@ -132,7 +126,8 @@ impl Screen for DesktopScreen<'_> {
                 none.insert(Display::open(self.event_loop, &desktop.title, layout.visible, desktop.vsync)?)
             }
         };
-        let foreign = is_foreign(layout);
+        // A source says that its picture is another program's by giving it no focal length.
+        let foreign = layout.focal == 0.0;
         if !std::mem::replace(&mut desktop.panels.dialogs.menu.foreign, foreign) && foreign {
             desktop.panels.notice(clock::now(), "Ctrl+Alt+M frees the mouse and opens the menu");
         }

@@ -28,13 +28,6 @@ const RAW_WHEEL_DOWN: u32 = 5;
 /// A touchpad scrolls by pixels, of which this many make a step of the wheel.
 const PIXELS_PER_STEP: f32 = 40.0;
 
-/// Whether there is a display to open a window on.
-pub fn has_display() -> bool {
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    cfg!(any(windows, target_os = "macos"))
-        || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct WindowOptions {
     pub title: String,

@@ -163,8 +163,8 @@ impl FrameSource for Capture {
             click_wait: Duration::ZERO,
             cue: None,
         };
-        let layout =
-            Layout { visible: self.size, margin: 0, focal: self.size.width as f32, sprites: Vec::new() };
+        // No camera has a focal length of zero, so this tells a client that the picture is not our game's.
+        let layout = Layout { visible: self.size, margin: 0, focal: 0.0, sprites: Vec::new() };
         Ok(Some(Drawn { pixels: self.camera.shoot()?, layout, stamp }))
     }
 }
