@@ -20,7 +20,8 @@ pub struct ShotLogFlag {
 pub struct MatchLogFlags {
     #[command(flatten)]
     pub shots: ShotLogFlag,
-    /// Write the rampage's actions to this new CSV file, in the jitter study's columns
+    /// Write the rampage's actions to this new CSV file, in the jitter study's columns. Each further player
+    /// gets a file beside it
     #[arg(long, value_name = "FILE")]
     pub action_log: Option<PathBuf>,
 }

@@ -8,6 +8,7 @@ macro_rules! say {
     }};
 }
 
+mod action_log;
 mod commands;
 mod console;
 mod flags;
@@ -18,9 +19,11 @@ mod operator;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{agent, client, demo, duel, game, plan, play, results, run, server, stream, trial};
+use commands::{
+    agent, client, completions, demo, duel, game, plan, play, results, run, server, stream, trial,
+};
 
 /// A cloud-gaming testbed: a shooter played through real video, over emulated links, against a server that
 /// compensates for the whole latency
@@ -51,6 +54,7 @@ enum Command {
     Get(operator::GetArgs),
     Agent(agent::Args),
     Doctor(trial::Args),
+    Completions(completions::Args),
 }
 
 fn run(command: Command) -> Result<()> {
@@ -73,6 +77,7 @@ fn run(command: Command) -> Result<()> {
         Command::Get(args) => operator::get(args),
         Command::Agent(args) => agent::run(args),
         Command::Doctor(args) => trial::run(args),
+        Command::Completions(args) => completions::run(args, &Cli::command()),
     }
 }
 

@@ -81,8 +81,8 @@ pub fn run(args: Args) -> Result<()> {
         (Log::create(args.shot_log.shot_log.as_deref())?, Log::create(args.frame_log.frame_log.as_deref())?);
     interrupt::catch()?;
     let summary = {
-        let mut watch = Watch::new(&duel, !args.simulate);
-        (watch.shots, watch.frames) = (Box::new(shots.sink()), Box::new(frames.sink()));
+        let progress = (!args.simulate && std::io::stderr().is_terminal()).then_some((0, duel.shots));
+        let mut watch = Watch { shots: Box::new(shots.sink()), frames: Box::new(frames.sink()), progress };
         if args.simulate { duel.simulate(&mut watch) } else { duel.stream(&mut watch) }?
     };
     say!("{}", if args.json { serde_json::to_string(&summary)? } else { summary.to_string() });
@@ -98,18 +98,11 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 /// Passes records on, and shows progress on a terminal.
-pub struct Watch {
+struct Watch {
     shots: Box<dyn FnMut(ShotRecord)>,
     frames: Box<dyn FnMut(FrameRecord)>,
     /// Shots so far and in all.
     progress: Option<(usize, usize)>,
-}
-
-impl Watch {
-    pub fn new(duel: &Duel, slow: bool) -> Self {
-        let progress = (slow && std::io::stderr().is_terminal()).then_some((0, duel.shots));
-        Self { shots: Box::new(drop), frames: Box::new(drop), progress }
-    }
 }
 
 impl Observer for Watch {

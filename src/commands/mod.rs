@@ -2,6 +2,7 @@
 
 pub mod agent;
 pub mod client;
+pub mod completions;
 pub mod demo;
 pub mod doctor;
 pub mod duel;

@@ -4,6 +4,7 @@ use anyhow::Result;
 use farshot_lab::roles::{CloudHost, start_cloud_host, start_program_host};
 use farshot_legs::PRIVATE;
 use farshot_protocol::variables::{Assignments, Settings};
+use farshot_runner::STREAM_PORT;
 use farshot_transport::JoinLink;
 use farshot_web::Site;
 
@@ -24,7 +25,7 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["local", "frame_log"])]
     browser: bool,
     /// With --browser, the UDP and TCP port for it. Name this machine's address to play from another
-    #[arg(long, value_name = "ADDR", requires = "browser", value_parser = |text: &str| listen_address(text, stream::PORT))]
+    #[arg(long, value_name = "ADDR", requires = "browser", value_parser = |text: &str| listen_address(text, STREAM_PORT))]
     listen: Option<SocketAddr>,
     /// Stream this shell command, run on a display of its own, in place of the game
     #[arg(long, value_name = "COMMAND", conflicts_with_all = ["local", "bots", "name", "shot_log", "action_log"])]
@@ -36,7 +37,7 @@ pub struct Args {
     #[arg(long, default_value = "you")]
     name: String,
     #[command(flatten)]
-    shot_log: MatchLogFlags,
+    logs: MatchLogFlags,
     #[command(flatten)]
     frame_log: FrameLogFlag,
     #[command(flatten)]
@@ -51,7 +52,7 @@ pub fn run(args: Args) -> Result<()> {
 
 fn play_locally(args: &Args, assignments: Assignments) -> Result<()> {
     let window = console::open_window()?;
-    let mut hosted = Hosted::start(PRIVATE, assignments, &args.shot_log)?;
+    let mut hosted = Hosted::start(PRIVATE, assignments, &args.logs)?;
     let client = game::join(&hosted.links().game, &args.name, Settings::default())?;
     hosted.add_bots(args.bots)?;
     game::show(window, client, Some(hosted.links().operator.clone())).and(hosted.finish())
@@ -67,7 +68,7 @@ fn play_streamed(args: &Args, assignments: Assignments) -> Result<()> {
         let _registration = operator.as_ref().map(operator::register).transpose()?;
         return play_on(host, window, listen, operator);
     }
-    let mut hosted = Hosted::start(PRIVATE, assignments, &args.shot_log)?;
+    let mut hosted = Hosted::start(PRIVATE, assignments, &args.logs)?;
     let host = start_cloud_host(&hosted.links().stream, &args.name, Settings::default(), listen)?;
     hosted.add_bots(args.bots)?;
     play_on(host, window, listen, Some(hosted.links().operator.clone())).and(hosted.finish())

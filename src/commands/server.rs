@@ -4,23 +4,23 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc;
 use std::thread::JoinHandle;
 
-use anyhow::{Result, ensure};
-use farshot_game_server::{ActionRow, Event, Links, RunningServer, ServerOptions, ShotRecord, scenario};
+use anyhow::{Result, anyhow, ensure};
+use farshot_game_server::{Event, Links, RunningServer, ServerOptions, ShotRecord, scenario};
 use farshot_lab::roles::{Running, start_bot, validate};
 use farshot_protocol::variables::{Assignments, GameMode, Rounds};
+use farshot_runner::SERVER_PORT;
 use tempfile::NamedTempFile;
 
+use crate::action_log::ActionLog;
 use crate::flags::{Flags, ServerRole, listen_address};
 use crate::logs::{Log, MatchLogFlags};
 use crate::{interrupt, operator};
-
-const PORT: u16 = 47800;
 
 /// Run the game server, and print the links that join it
 #[derive(clap::Args)]
 pub struct Args {
     /// Where to listen: this UDP port and the next three. Name this machine's address to let others join
-    #[arg(long, value_name = "ADDR", default_value_t = ([127, 0, 0, 1], PORT).into(), value_parser = |text: &str| listen_address(text, PORT))]
+    #[arg(long, value_name = "ADDR", default_value_t = ([127, 0, 0, 1], SERVER_PORT).into(), value_parser = |text: &str| listen_address(text, SERVER_PORT))]
     listen: SocketAddr,
     /// Bots to play in the match
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..64))]
@@ -53,9 +53,8 @@ pub struct Hosted {
     bots: Vec<Running<()>>,
     _registration: NamedTempFile,
     server: RunningServer,
-    scribe: JoinHandle<()>,
+    scribe: JoinHandle<Result<()>>,
     shots: Log<ShotRecord>,
-    actions: Log<ActionRow>,
     mode: GameMode,
     rounds: Arc<AtomicU32>,
 }
@@ -69,17 +68,17 @@ impl Hosted {
             "Only a rampage has actions to log. Add --mode rampage, or use --shot-log"
         );
         let shots = Log::create(logs.shots.shot_log.as_deref())?;
-        let actions = Log::create(logs.action_log.as_deref())?;
+        let mut actions = ActionLog::create(logs.action_log.as_deref())?;
         let (sender, events) = mpsc::channel();
         let options = ServerOptions { listen, scenario, assignments, validate };
         let server = RunningServer::start(options, move |event| drop(sender.send(event)))?;
         let rounds = Arc::new(AtomicU32::new(0));
-        let (mut write_shot, mut write_action, finished) = (shots.sink(), actions.sink(), rounds.clone());
+        let (mut write_shot, finished) = (shots.sink(), rounds.clone());
         let scribe = std::thread::spawn(move || {
             for event in events {
                 match event {
                     Event::Shot(record) => write_shot(record),
-                    Event::Action(record) => write_action(record.into()),
+                    Event::Action(record) => actions.write(record),
                     Event::RoundOver(summary) => {
                         say!("{summary}");
                         finished.fetch_add(summary.finished.into(), Ordering::Relaxed);
@@ -87,6 +86,7 @@ impl Hosted {
                     Event::RoundStarted { .. } | Event::Poses(_) => {}
                 }
             }
+            actions.finish()
         });
         Ok(Self {
             bots: Vec::new(),
@@ -94,7 +94,6 @@ impl Hosted {
             server,
             scribe,
             shots,
-            actions,
             mode,
             rounds,
         })
@@ -113,8 +112,8 @@ impl Hosted {
 
     pub fn finish(self) -> Result<()> {
         let legs = self.server.stop()?;
-        self.scribe.join().ok();
+        let actions = self.scribe.join().unwrap_or_else(|_| Err(anyhow!("The logs' writer crashed")));
         legs.iter().flat_map(farshot_legs::warnings).for_each(|warning| eprintln!("{warning}"));
-        self.shots.finish().and(self.actions.finish())
+        self.shots.finish().and(actions)
     }
 }

@@ -3,13 +3,12 @@ use std::net::SocketAddr;
 use anyhow::Result;
 use farshot_capture::Target;
 use farshot_lab::roles::{CloudHost, program_exit, start_capture_host, start_cloud_host};
+use farshot_runner::STREAM_PORT;
 use farshot_transport::Role;
 use farshot_web::Site;
 
 use crate::flags::{CloudHostRole, Flags, join_link, listen_address};
 use crate::{interrupt, operator};
-
-pub const PORT: u16 = 47810;
 
 /// Run a cloud host: the game, or another program, behind the streamer. It prints the links for its thin client
 #[derive(clap::Args)]
@@ -25,7 +24,7 @@ pub struct Args {
     #[arg(long, group = "source")]
     desktop: bool,
     /// The UDP and TCP port for the thin client. Name this machine's address to let another connect
-    #[arg(long, value_name = "ADDR", default_value_t = ([127, 0, 0, 1], PORT).into(), value_parser = |text: &str| listen_address(text, PORT))]
+    #[arg(long, value_name = "ADDR", default_value_t = ([127, 0, 0, 1], STREAM_PORT).into(), value_parser = |text: &str| listen_address(text, STREAM_PORT))]
     listen: SocketAddr,
     /// The player's name
     #[arg(long, default_value = "streamed")]

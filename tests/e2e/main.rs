@@ -1,8 +1,10 @@
 //! End-to-end tests: the real binary, real sockets and real pixels. They assert on what happens, never on how
 //! fast, so a busy machine only makes them slower.
 
+mod action_log;
 mod browser;
 mod capture;
+mod completions;
 mod errors;
 mod experiments;
 mod hosts;

@@ -34,5 +34,5 @@ mod variables;
 
 pub use operator::Operator;
 pub use run::{Run, run_duels};
-pub use site::Site;
+pub use site::{SERVER_PORT, STREAM_PORT, Site};
 pub use trial::trial;

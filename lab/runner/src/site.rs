@@ -8,8 +8,8 @@ use farshot_legs::PRIVATE;
 use farshot_plan::{Client, Host, Hosts, Plan, Role};
 
 /// UDP. The server takes the next three too.
-const SERVER_PORT: u16 = 47800;
-const STREAM_PORT: u16 = 47810;
+pub const SERVER_PORT: u16 = 47800;
+pub const STREAM_PORT: u16 = 47810;
 /// TCP, on the operator's machine.
 const DOOR_PORT: u16 = 47820;
 
