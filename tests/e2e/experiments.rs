@@ -1,6 +1,6 @@
 //! Plans from `run` to the report, on one machine.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::Write;
 
@@ -12,6 +12,10 @@ use crate::stage::{FARSHOT, Process, Stage, eventually};
 /// However busy the machine is, a round that keeps its roles is valid.
 pub const LENIENT: &str = "\n[tolerances]\nframe_rate_percent = 0\nstall_percent = 100\nlink_delay = '2s'\nlink_drops_percent = 100\nattempts = 9\n";
 pub const LIGHT: &str = "--set resolution=320x180 --set fps=20 --set bitrate=500kbit";
+/// A round that a test acts in must outlast any delay, so the test is what ends it.
+const ENDLESS: &str = "600s";
+/// The variables that a plan for people has to state.
+const STATED: &str = "cloudRtt = 'off'\nlateWarp = 'off'\nplayout = 'none'\nfec = 'on'\nrateControl = 'off'\nencoder = 'x264'\nresolution = '320x180'\n";
 
 type Row = BTreeMap<String, String>;
 
@@ -84,15 +88,8 @@ fn answer(stage: &Stage, title: &str, typed: &str) {
     stage.xdotool("key Return");
 }
 
-/// Tries the overlay, the next mode, a screenshot, the rewind view and the console. An open console would
-/// take the W.
-fn try_to_peek(stage: &Stage, run: &Process, round: u32) {
-    run.line(&format!("Round {round} of"));
-    stage.xdotool("sleep 0.2 key F1 F2 F12 v grave w");
-}
-
 #[test]
-fn two_participants_take_the_jitter_study_in_turn_and_cannot_see_or_change_the_condition() {
+fn two_participants_take_the_jitter_study_in_turn() {
     const TYPED: &str = "<b>'a'; \"b\", $(c)";
     let stage = Stage::with_display("640x360");
     let practice = |camera| format!("[[practice]]\nperspective = \"{camera}\"\nroundTime = \"20s\"\n");
@@ -100,7 +97,7 @@ fn two_participants_take_the_jitter_study_in_turn_and_cannot_see_or_change_the_c
     write_plan(&stage, "jitter-study", &[("clicks = 10", "clicks = 1"), (&second, ""), (&third, "")]);
     for (id, age, rating, acceptable) in [("P01", "23", "3.7", "1"), ("P02", "41", "1.2", "2")] {
         let run = stage.start(&format!(
-            "run plan.toml --out out --participant {id} --rounds 1 --round-time 2s --set resolution=640x360 --set fps=20"
+            "run plan.toml --out out --participant {id} --rounds 1 --round-time 1s --set resolution=640x360 --set fps=20"
         ));
         await_page(&stage, "Consent");
         stage.xdotool("key Next Next");
@@ -115,9 +112,8 @@ fn two_participants_take_the_jitter_study_in_turn_and_cannot_see_or_change_the_c
             has_page(&stage, "Instructions").then_some(())
         });
         answer(&stage, "Instructions", "");
-        try_to_peek(&stage, &run, 1);
+        run.line("Round 1 is");
         answer(&stage, "Instructions", "");
-        try_to_peek(&stage, &run, 2);
         answer(&stage, "Question 1 of 2", rating);
         answer(&stage, "Question 2 of 2", acceptable);
         assert!(run.succeed().contains("report.html"));
@@ -133,13 +129,35 @@ fn two_participants_take_the_jitter_study_in_turn_and_cannot_see_or_change_the_c
     assert_eq!(answers("reaction").len(), 2);
     assert_eq!(column(&rows(&stage, "sessions", &[]), "order_row"), ["1", "2"]);
     assert_eq!(column(&rows(&stage, "attempts", &[]), "status"), ["valid"; 4]);
+}
 
+#[test]
+fn a_participant_cannot_see_or_change_the_condition() {
+    let stage = Stage::with_display("640x360");
+    let seats = "seats = [{ client = 'streamed', player = 'person' }]";
+    let plan = format!("blank = '1s'\n{seats}\n[variables]\nroundTime = '{ENDLESS}'\n{STATED}{LENIENT}");
+    fs::write(stage.path("plan.toml"), plan).unwrap();
+    let (run, mut keyboard) = start_attended(&stage, "run plan.toml --out out --participant P01");
+    answer(&stage, "Take your seat", "");
+    run.line("Round 1 of 1");
+    eventually("the game's picture", || {
+        let colours: BTreeSet<_> = stage.screenshot().rgb.as_chunks::<3>().0.iter().copied().collect();
+        (colours.len() > 1000).then_some(())
+    });
+    // The overlay, the next mode, a screenshot, the rewind view and the console, which would take the W. The
+    // page that Escape opens shows that they have all been heard.
+    stage.xdotool("key F1 F2 F12 v grave w Escape");
+    await_page(&stage, "Withdraw");
+    writeln!(keyboard, "drop P01").unwrap();
+    run.succeed();
+
+    stage.run("export out");
     assert!(!rows(&stage, "inputs", &[("input", "Forward")]).is_empty());
     assert!(rows(&stage, "inputs", &[("input", "RewindView")]).is_empty());
     for (name, value) in
         [("overlay", "off"), ("cloudRtt", "off"), ("sensitivity", "0.05"), ("fieldOfView", "90")]
     {
-        assert_eq!(column(&rows(&stage, "variables", &[("variable", name)]), "value"), [value; 4]);
+        assert_eq!(column(&rows(&stage, "variables", &[("variable", name)]), "value"), [value]);
     }
     let mut files = fs::read_dir(stage.path("")).unwrap().flatten();
     assert!(!files.any(|file| file.path().extension().is_some_and(|extension| extension == "png")));
@@ -149,25 +167,31 @@ fn two_participants_take_the_jitter_study_in_turn_and_cannot_see_or_change_the_c
 fn killing_any_role_or_the_runner_costs_only_the_round_in_play() {
     let stage = Stage::new();
     let seats = "seats = [{ client = 'streamed', player = 'bot' }, { client = 'local', player = 'bot' }]";
-    let plan =
-        format!("order = 'fixed'\nblank = '1s'\n{seats}\n[factors]\nroundTime = ['1s', '5s']{LENIENT}");
-    fs::write(stage.path("plan.toml"), plan).unwrap();
+    let factors = format!("[factors]\nroundTime = ['1s', '{ENDLESS}', '2s']");
+    let tolerances = LENIENT.replace("attempts = 9", "attempts = 4");
+    fs::write(
+        stage.path("plan.toml"),
+        format!("order = 'fixed'\nblank = '1s'\n{seats}\n{factors}{tolerances}"),
+    )
+    .unwrap();
     let words = format!("run plan.toml --out out {LIGHT}");
 
+    let killed = stage.start(&words);
+    killed.line("Round 2 of 3");
+    killed.signal(Signal::SIGKILL);
+    eventually("the agents to end", || agents(&stage).is_empty().then_some(()));
+
+    // Round 3 follows the first death, and round 2 is given up after the last.
     let run = stage.start(&words);
     for (tries, role) in (1..).zip(["server", "cloud_host", "thin_client", "local_client"]) {
-        await_lines(&run, "Round 2 of 2", tries);
+        await_lines(&run, "Round 2 of 3", tries);
         kill(agents(&stage)[role], Signal::SIGKILL).unwrap();
         run.line(&format!("Round 2 is flagged. The {} failed", role.replace('_', " ")));
     }
-    await_lines(&run, "Round 2 of 2", 5);
-    run.signal(Signal::SIGKILL);
-    eventually("the agents to end", || agents(&stage).is_empty().then_some(()));
-
-    let resumed = stage.run(&words);
+    let resumed = run.succeed();
     assert!(!resumed.contains("Round 1 of") && agents(&stage).is_empty(), "{resumed}");
     stage.run("export out");
-    let statuses = ["valid", "flagged", "flagged", "flagged", "flagged", "interrupted", "valid"];
+    let statuses = ["valid", "interrupted", "flagged", "valid", "flagged", "flagged", "flagged"];
     assert_eq!(column(&rows(&stage, "attempts", &[]), "status"), statuses);
 }
 
@@ -182,29 +206,16 @@ fn another_program_is_played_from_a_seat_started_by_hand_under_the_operators_com
         after_round = "echo after $FARSHOT_CONDITION >> hooks"
         seats = [{ client = "streamed", player = "person" }]
         questions = [{ id = "fun", when = "after_round", kind = "scale", text = "Fun?", min = 1, max = 5 }]
-        factors = { tcCs = ["10ms", "20ms"] }
-        [variables]
-        roundTime = "2s"
-        cloudRtt = "off"
-        lateWarp = "off"
-        playout = "none"
-        fec = "on"
-        rateControl = "off"
-        encoder = "x264"
-        resolution = "320x180""#;
-    fs::write(stage.path("plan.toml"), format!("{plan}{LENIENT}")).unwrap();
+        "#;
+    let factors = format!(
+        "[factors.way]\nnear = {{ tcCs = '10ms', roundTime = '1s' }}\nfar = {{ tcCs = '20ms', roundTime = '{ENDLESS}' }}"
+    );
+    fs::write(stage.path("plan.toml"), format!("{plan}{factors}\n[variables]\n{STATED}{LENIENT}")).unwrap();
     let (run, mut keyboard) =
         start_attended(&stage, "run plan.toml --out out --participant P01 --by-hand thin_client");
     let seat = stage.start(&format!("agent {}", run.link("operator")));
 
     answer(&stage, "Take your seat", "");
-    run.line("Round 1 of 2");
-    eventually("a key to reach the program", || {
-        stage.xdotool("key g");
-        let is_heard =
-            fs::read_to_string(stage.path("events")).is_ok_and(|events| events.contains("0x67, g"));
-        (is_heard || run.output().contains("Round 1 is")).then_some(())
-    });
     await_page(&stage, "Question 1 of 1");
     writeln!(keyboard, "pause\nredo").unwrap();
     run.line("Paused.");
@@ -212,17 +223,20 @@ fn another_program_is_played_from_a_seat_started_by_hand_under_the_operators_com
     answer(&stage, "Take your seat", "");
     await_lines(&run, "Asking P01 `fun`", 2);
     answer(&stage, "Question 1 of 1", "4");
-    await_lines(&run, "Asking P01 `fun`", 3);
-    answer(&stage, "Question 1 of 1", "2");
+    run.line("Round 2 of 2");
+    eventually("a key to reach the program", || {
+        stage.xdotool("key g");
+        fs::read_to_string(stage.path("events")).is_ok_and(|events| events.contains("0x67, g")).then_some(())
+    });
+    writeln!(keyboard, "drop P01").unwrap();
     assert!(run.succeed().contains("report.html"));
     seat.succeed();
 
     stage.run("export out");
-    assert_eq!(column(&rows(&stage, "attempts", &[]), "status"), ["redone", "valid", "valid"]);
-    assert_eq!(column(&rows(&stage, "answers", &[]), "answer"), ["4", "2"]);
+    assert_eq!(column(&rows(&stage, "attempts", &[]), "status"), ["redone", "valid", "flagged"]);
+    assert_eq!(column(&rows(&stage, "answers", &[]), "answer"), ["4"]);
     assert_eq!(column(&rows(&stage, "links", &[("direction", "up")]), "link"), ["10ms", "10ms", "20ms"]);
-    assert!(fs::read_to_string(stage.path("events")).unwrap().contains("0x67, g"));
-    let hooks = "before P01 1\nafter tcCs 10ms\n".repeat(2) + "before P01 2\nafter tcCs 20ms\n";
+    let hooks = "before P01 1\nafter way near\n".repeat(2) + "before P01 2\nafter way far\n";
     assert_eq!(fs::read_to_string(stage.path("hooks")).unwrap(), hooks);
 }
 
