@@ -26,5 +26,5 @@ pub use export::{export, export_participant};
 pub use outcome::{Flag, LinkFigures, Outcome, SeatFigures, Table};
 pub use sessions::{Session, SessionId, drop_out};
 pub use status::status;
-pub use store::{FILE_NAME, FORMAT_VERSION, Results, SCHEMA, Timing, read};
+pub use store::{FILE_NAME, Results, Timing, read};
 pub use withdrawal::withdraw;

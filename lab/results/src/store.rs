@@ -11,9 +11,9 @@ use crate::dictionary::TABLES;
 use crate::error::{Result, refuse};
 
 pub const FILE_NAME: &str = "results.sqlite";
-pub const SCHEMA: &str = include_str!("schema.sql");
+pub(crate) const SCHEMA: &str = include_str!("schema.sql");
 /// SQLite's `user_version`. It rises with any change that would mislead an older reader.
-pub const FORMAT_VERSION: i32 = 1;
+const FORMAT_VERSION: i32 = 1;
 /// SQLite's `application_id`.
 const APPLICATION: i32 = i32::from_be_bytes(*b"Fsht");
 const LOCK_NAME: &str = "results.lock";

@@ -58,7 +58,7 @@ impl Judge<'_> {
             let (added, allowed) = (link.delay_ms - link.model_delay_ms, millis(self.tolerances.link_delay));
             if added > allowed {
                 let detail = format!(
-                    "{leg} {direction} added {added:.2} ms of its own, and the plan allows {allowed}"
+                    "{leg} {direction} added {added:.2} ms of its own, and the plan allows {allowed} ms"
                 );
                 self.outcome.flag("link delay", detail);
             }

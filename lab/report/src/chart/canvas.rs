@@ -88,7 +88,7 @@ pub fn legend<'a>(
             (x, y) = (LEFT, y + LINE_HEIGHT + 3.0);
         }
         entries.push(html! { (swatch(series, x + 5.0, y - 4.5)) (text(x + 14.0, y, "start", name)) });
-        x += width(name) + 26.0;
+        x += width(name) + 34.0;
     }
     if entries.is_empty() {
         return (html! {}, 0.0);

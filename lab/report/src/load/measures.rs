@@ -28,7 +28,7 @@ const STREAM: [(&str, &str, &str, &str); 4] = [
     (
         "Added delay",
         "ms",
-        "The links' round trip, plus capture-to-present time above its minimum.",
+        "The tc-cs link's round trip, plus capture-to-present time above its minimum.",
         "added_delay_ms",
     ),
     (

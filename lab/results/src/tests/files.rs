@@ -4,7 +4,8 @@ use rusqlite::Connection;
 
 use super::*;
 use crate::dictionary::TABLES;
-use crate::{Error, FILE_NAME, LinkFigures, SCHEMA};
+use crate::store::SCHEMA;
+use crate::{Error, FILE_NAME, LinkFigures};
 
 #[test]
 fn a_folder_holds_one_plan_run_one_way() {
