@@ -37,7 +37,7 @@ fn plan(shots: u16, assignments: &Assignments) -> Result<Plan> {
         "name = \"demo\"\norder = \"fixed\"\n\
          description = \"A bot watches the decoded video, and clicks as a target runs across its crosshair.\"\n\n\
          [duel]\nshooter = \"ambush\"\nshots = {shots}\n\n\
-         [tolerances]\nframe_rate_percent = 0\nattempts = 1\n\n\
+         [tolerances]\nframe_rate_percent = 0\nlink_delay = '2s'\nlink_drops_percent = 100\nattempts = 1\n\n\
          [factors]\ncloudRtt = {}\n\n[variables]\n",
         json!(modes)
     );

@@ -301,9 +301,18 @@ fn a_run_that_cannot_work_says_why_before_anyone_plays() {
 }
 
 #[test]
-fn the_demo_ends_with_a_report_and_overwrites_nothing() {
+fn the_demo_ends_with_a_report_stores_what_its_links_achieved_and_overwrites_nothing() {
     let stage = Stage::new();
     let words = "demo --shots 1 --cloud-rtt frame --resolution 320x180 --out out";
     assert!(stage.run(words).contains(" of 1 ") && stage.path("out/report.html").exists());
     assert!(stage.refuse(words).contains("not empty"));
+
+    stage.run("export out");
+    let links = rows(&stage, "links", &[("direction", "down")]);
+    assert_eq!(column(&links, "leg"), ["cs-gs", "tc-gs", "tc-cs"]);
+    assert_eq!(column(&links, "asked_delay_ms"), ["25", "50", "50"]);
+    for link in links {
+        let figure = |name: &str| link[name].parse::<f64>().unwrap();
+        assert!(figure("delay_ms") > 0.99 * figure("asked_delay_ms"), "{link:?}");
+    }
 }

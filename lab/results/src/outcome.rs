@@ -104,6 +104,11 @@ impl LinkFigures {
         };
         [figures("up", &report.up), figures("down", &report.down)]
     }
+
+    /// A leg that no seat uses has nothing to say.
+    pub fn was_used(&self) -> bool {
+        self.packets + self.own_drops > 0 || self.loss_percent > 0.0
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -6,9 +6,11 @@ use anyhow::Result;
 use farshot_game_server::ShotRecord;
 use farshot_lab::bots::Technique;
 use farshot_lab::duel::{Duel, Observer, Summary};
+use farshot_legs::LegName;
+use farshot_netem::Report;
 use farshot_plan::{Plan, Round};
 use farshot_protocol::resolution;
-use farshot_results::{Outcome, SeatFigures, Table, Timing};
+use farshot_results::{LinkFigures, Outcome, SeatFigures, Table, Timing};
 use farshot_thin_client::FrameRecord;
 use serde_json::json;
 
@@ -18,6 +20,7 @@ use crate::recorder::median_decode_ms;
 struct Collector<'a> {
     shots: Vec<ShotRecord>,
     frames: Vec<FrameRecord>,
+    links: Vec<LinkFigures>,
     is_interrupted: &'a dyn Fn() -> bool,
 }
 
@@ -28,6 +31,11 @@ impl Observer for Collector<'_> {
 
     fn frame(&mut self, record: &FrameRecord) {
         self.frames.push(record.clone());
+    }
+
+    fn leg(&mut self, name: LegName, report: &Report) {
+        self.links
+            .extend(LinkFigures::of(&name.to_string(), report).into_iter().filter(LinkFigures::was_used));
     }
 
     fn interrupted(&self) -> bool {
@@ -49,12 +57,13 @@ pub fn play(
         assignments: crate::variables::without_defaults(&round.assignments)?,
         screenshot: None,
     };
-    let mut seen = Collector { shots: Vec::new(), frames: Vec::new(), is_interrupted };
+    let mut seen = Collector { shots: Vec::new(), frames: Vec::new(), links: Vec::new(), is_interrupted };
     let summary = if timing == Timing::Real { duel.stream(&mut seen) } else { duel.simulate(&mut seen) }?;
 
     let mut outcome = Outcome::default();
     (outcome.complete, outcome.length) =
         (summary.clicks == duel.shots, Duration::from_secs_f64(summary.seconds));
+    outcome.links = seen.links;
     seen.shots.iter().try_for_each(|shot| outcome.record(Table::Shots, 0, shot))?;
     seen.frames.iter().try_for_each(|frame| outcome.record(Table::Frames, 0, frame))?;
     outcome.seats[0] = SeatFigures {
@@ -83,6 +92,7 @@ pub fn play(
         let mut judge = Judge { tolerances: plan.tolerances, fps: variables.fps, outcome: &mut outcome };
         judge.frame_rate("cloud host", rendered_fps.unwrap_or_default());
         judge.decoding(median_decode_ms(&seen.frames));
+        judge.links();
     }
     outcome.variables.extend(chosen.into_iter().map(|(name, value)| (name.into(), value)));
     Ok((outcome, summary))

@@ -9,7 +9,7 @@ use farshot_plan::{Client, Plan, Round};
 use farshot_playout::predicted_qoe;
 use farshot_protocol::time::millis;
 use farshot_protocol::variables::{Assignments, TABLE, Variables};
-use farshot_results::{Outcome, Table};
+use farshot_results::{LinkFigures, Outcome, Table};
 use serde::Serialize;
 
 use crate::control::{Sent, Served};
@@ -139,8 +139,7 @@ impl<'a> Gathering<'a> {
     }
 
     pub fn served(&mut self, served: Served) {
-        // A leg that no seat uses has nothing to say.
-        self.outcome.links.extend(served.links.into_iter().filter(|link| link.packets + link.own_drops > 0));
+        self.outcome.links.extend(served.links.into_iter().filter(LinkFigures::was_used));
         self.warnings.extend(served.warnings);
         served.in_force.into_iter().for_each(|(name, value)| self.held(&name, value));
     }

@@ -11,6 +11,7 @@ use std::time::Duration;
 use anyhow::Result;
 use farshot_game_server::ShotRecord;
 use farshot_legs::LegName;
+use farshot_netem::Report;
 use farshot_protocol::messages::Scenario;
 use farshot_protocol::resolution;
 use farshot_protocol::variables::{Assignments, Variable};
@@ -37,6 +38,9 @@ pub trait Observer {
     fn shot(&mut self, _record: &ShotRecord) {}
 
     fn frame(&mut self, _record: &FrameRecord) {}
+
+    /// What a leg's emulator achieved, once a duel through the real stream is over.
+    fn leg(&mut self, _name: LegName, _report: &Report) {}
 
     /// Whether to end the duel early.
     fn interrupted(&self) -> bool {

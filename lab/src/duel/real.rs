@@ -60,7 +60,9 @@ impl Duel {
         }
         drop(seat);
         let sent = host.running.stop()?;
-        let figures = StreamFigures::new(&sent, &received, decoder.name(), &server.stop()?, end.since(start));
+        let legs = server.stop()?;
+        legs.iter().chain([&sent.leg]).for_each(|(name, report)| observer.leg(*name, report));
+        let figures = StreamFigures::new(&sent, &received, decoder.name(), &legs, end.since(start));
         events.try_iter().for_each(|event| duelist.hear(event, observer));
         Summary::new(self, &duelist, end, end.since(start), Some(figures))
     }
