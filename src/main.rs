@@ -22,7 +22,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    agent, client, completions, demo, duel, game, plan, play, results, run, server, stream, trial,
+    agent, bench, client, completions, demo, duel, game, plan, play, results, run, server, stream, trial,
 };
 
 /// A cloud-gaming testbed: a shooter played through real video, over emulated links, against a server that
@@ -55,6 +55,7 @@ enum Command {
     Agent(agent::Args),
     Doctor(trial::Args),
     Completions(completions::Args),
+    Bench(bench::Args),
 }
 
 fn run(command: Command) -> Result<()> {
@@ -78,6 +79,7 @@ fn run(command: Command) -> Result<()> {
         Command::Agent(args) => agent::run(args),
         Command::Doctor(args) => trial::run(args),
         Command::Completions(args) => completions::run(args, &Cli::command()),
+        Command::Bench(args) => bench::run(args),
     }
 }
 

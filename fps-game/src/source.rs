@@ -1,11 +1,12 @@
 //! A joined game with its renderer and mixer: the frames that the streamer sends or the local client shows.
 
-use farshot_protocol::frame::{Drawn, FrameSource, Playable};
-use farshot_protocol::picture::Size;
+use farshot_protocol::frame::{Drawn, FrameSource, FrameStamp, Playable, Stamped};
+use farshot_protocol::picture::{Image, Size};
 use farshot_protocol::resolution;
 use farshot_protocol::time::Time;
 use farshot_render::{AdapterInfo, Framing, Renderer};
 use farshot_sound::Mixer;
+use farshot_world::scene::Scene;
 
 use crate::game::Game;
 use crate::joined::{GameError, Joined};
@@ -35,6 +36,17 @@ impl GameSource {
 
     pub fn adapter(&self) -> &AdapterInfo {
         self.renderer.adapter()
+    }
+
+    /// What would be drawn now, and how.
+    pub fn frame(&mut self) -> Option<(Scene, Framing, FrameStamp)> {
+        let (scene, stamp) = self.joined.game.frame()?;
+        let margin = self.joined.game.settings().variables().warp_margin_pixels(self.visible);
+        Some((
+            scene,
+            Framing { visible: self.visible, warp_margin: stamp.late_warp.then_some(margin) },
+            stamp,
+        ))
     }
 }
 
@@ -67,10 +79,14 @@ impl FrameSource for GameSource {
     }
 
     fn draw(&mut self) -> Result<Option<Drawn<'_>>, GameError> {
-        let Some((scene, stamp)) = self.joined.game.frame() else { return Ok(None) };
-        let margin = self.joined.game.settings().variables().warp_margin_pixels(self.visible);
-        let framing = Framing { visible: self.visible, warp_margin: stamp.late_warp.then_some(margin) };
+        let Some((scene, framing, stamp)) = self.frame() else { return Ok(None) };
         let frame = self.renderer.render(&scene, framing)?;
         Ok(Some(Drawn { pixels: frame.pixels, layout: frame.layout, stamp }))
+    }
+
+    fn draw_for_encoder(&mut self) -> Result<Option<Stamped<Image<'_>>>, GameError> {
+        let Some((scene, framing, stamp)) = self.frame() else { return Ok(None) };
+        let frame = self.renderer.render_for_encoder(&scene, framing)?;
+        Ok(Some(Stamped { pixels: frame.pixels, layout: frame.layout, stamp }))
     }
 }

@@ -110,13 +110,13 @@ fn time_stages(
         let mut last = Instant::now();
         let mut lap =
             |stage: usize| times[stage].push(std::mem::replace(&mut last, Instant::now()).elapsed());
-        let frame = renderer.render(scene, framing)?;
+        let frame = renderer.render_for_encoder(scene, framing)?;
         lap(0);
-        let encoded = encoder.encode(&frame.pixels, false)?;
+        let encoded = encoder.encode(frame.pixels, false)?;
         lap(1);
         let picture = decoder.decode(encoded.data)?;
         lap(2);
-        ensure!(picture.size() == frame.pixels.size, "The decoder returned a picture of another size.");
+        ensure!(picture.size() == frame.pixels.size(), "The decoder returned a picture of another size.");
     }
     Ok(times.map(|mut times| *times.select_nth_unstable(scenes.len() / 2).1))
 }

@@ -1,6 +1,7 @@
 //! One file for each command's arguments and wiring.
 
 pub mod agent;
+pub mod bench;
 pub mod client;
 pub mod completions;
 pub mod demo;

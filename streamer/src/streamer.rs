@@ -1,7 +1,8 @@
 //! Streams a frame source in real time.
 
 use std::net::SocketAddr;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::mpsc::{self, Receiver};
 
 use anyhow::Result;
@@ -58,11 +59,17 @@ pub struct StreamMonitor {
     pub encoder: &'static str,
     pub leg: LegMonitor,
     sender: StreamSender,
+    encoder_bitrate: Arc<AtomicU32>,
 }
 
 impl StreamMonitor {
     pub fn stats(&self) -> HostStats {
         self.sender.stats()
+    }
+
+    /// The bits per second that the encoder was last allowed.
+    pub fn encoder_bitrate(&self) -> u32 {
+        self.encoder_bitrate.load(Ordering::Relaxed)
     }
 }
 
@@ -83,6 +90,7 @@ pub struct Streamer<S> {
     link: JoinLink,
     key_frame_wanted: bool,
     frames_sent: u64,
+    encoder_bitrate: Arc<AtomicU32>,
 }
 
 impl<S: FrameSource> Streamer<S> {
@@ -129,6 +137,7 @@ impl<S: FrameSource> Streamer<S> {
             link,
             key_frame_wanted: true,
             frames_sent: 0,
+            encoder_bitrate: Arc::default(),
         })
     }
 
@@ -142,6 +151,7 @@ impl<S: FrameSource> Streamer<S> {
             encoder: self.video.choice.name(),
             leg: self.leg.monitor(),
             sender: self.sender.clone(),
+            encoder_bitrate: self.encoder_bitrate.clone(),
         }
     }
 
@@ -228,13 +238,13 @@ impl<S: FrameSource> Streamer<S> {
         self.client.limit(self.source.playable().settings());
         let (budget, watched) = (self.sender.budget(), self.tap.wants_picture(due));
         if (watched || !budget.skip_frame)
-            && let Some(drawn) = self.source.draw()?
+            && let Some(drawn) = self.source.draw_for_encoder()?
         {
             if !budget.skip_frame {
                 let rendered = clock::now();
                 let key = std::mem::take(&mut self.key_frame_wanted);
                 let encoded =
-                    self.video.encode(&drawn.pixels, self.configured.fps, budget.encoder_bitrate, key)?;
+                    self.video.encode(drawn.pixels, self.configured.fps, budget.encoder_bitrate, key)?;
                 let info = FrameInfo {
                     stamp: drawn.stamp,
                     layout: drawn.layout.clone(),
@@ -253,6 +263,7 @@ impl<S: FrameSource> Streamer<S> {
                 })?;
                 self.client.frame_sent(captured, drawn.stamp);
                 self.frames_sent += 1;
+                self.encoder_bitrate.store(budget.encoder_bitrate, Ordering::Relaxed);
             }
             if watched {
                 self.tap.copy_picture(captured, drawn, self.configured);

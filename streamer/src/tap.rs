@@ -4,8 +4,10 @@
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, SyncSender, TrySendError};
 
-use farshot_protocol::frame::Drawn;
-use farshot_protocol::picture::{Layout, Pixels, Size};
+use anyhow::Result;
+use farshot_codec::nv12_to_bgrx;
+use farshot_protocol::frame::Stamped;
+use farshot_protocol::picture::{Image, Layout, Nv12, Pixels, Size};
 use farshot_protocol::sound::SoundPacket;
 use farshot_protocol::time::{Metronome, Time};
 use farshot_transport::stream::StreamSettings;
@@ -30,11 +32,17 @@ pub struct CopiedPicture {
     size: Size,
     stride: usize,
     data: Vec<u8>,
+    is_nv12: bool,
 }
 
 impl CopiedPicture {
-    pub fn pixels(&self) -> Pixels<'_> {
-        Pixels { size: self.size, stride: self.stride, data: &self.data }
+    /// Converts them if need be, which is the reader's work and not the streamer's.
+    pub fn pixels(&mut self) -> Result<Pixels<'_>> {
+        if self.is_nv12 {
+            self.data = nv12_to_bgrx(Nv12 { size: self.size, stride: self.stride, data: &self.data })?;
+            (self.stride, self.is_nv12) = (self.size.width as usize * 4, false);
+        }
+        Ok(Pixels { size: self.size, stride: self.stride, data: &self.data })
     }
 }
 
@@ -63,10 +71,21 @@ impl Tap {
         self.0.lock().as_mut().is_some_and(|reader| reader.pictures.take(due, 0).is_some())
     }
 
-    pub(crate) fn copy_picture(&self, captured: Time, drawn: Drawn, stream: StreamSettings) {
-        let (Pixels { size, stride, data }, fps) = (drawn.pixels, stream.fps.min(FPS));
+    pub(crate) fn copy_picture(&self, captured: Time, drawn: Stamped<Image>, stream: StreamSettings) {
+        let (Image::Bgrx(Pixels { size, stride, data }) | Image::Nv12(Nv12 { size, stride, data })) =
+            drawn.pixels;
+        let (is_nv12, fps) = (matches!(drawn.pixels, Image::Nv12(_)), stream.fps.min(FPS));
         let (layout, bitrate, data) = (drawn.layout, stream.bitrate / stream.fps * fps, data.to_vec());
-        self.pass(Copied::Picture(CopiedPicture { captured, layout, fps, bitrate, size, stride, data }));
+        self.pass(Copied::Picture(CopiedPicture {
+            captured,
+            layout,
+            fps,
+            bitrate,
+            size,
+            stride,
+            data,
+            is_nv12,
+        }));
     }
 
     pub(crate) fn pass_sound(&self, packet: SoundPacket) {

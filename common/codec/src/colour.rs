@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use anyhow::{Result, bail, ensure};
-use farshot_protocol::picture::Pixels;
+use farshot_protocol::picture::{Image, Nv12, Pixels};
 use gstreamer::BufferRef;
 use gstreamer_video::{VideoFormat, VideoFrameExt, VideoFrameRef};
 use yuv::BufferStoreMut::Borrowed;
@@ -24,7 +24,48 @@ fn strides(frame: &impl VideoFrameExt) -> [u32; 3] {
     std::array::from_fn(|plane| frame.plane_stride().get(plane).map_or(0, |stride| stride.unsigned_abs()))
 }
 
-pub fn to_video(pixels: &Pixels, frame: &mut VideoFrameRef<&mut BufferRef>) -> Result<()> {
+pub fn to_video(image: Image, frame: &mut VideoFrameRef<&mut BufferRef>) -> Result<()> {
+    match image {
+        Image::Bgrx(pixels) => convert_bgrx(&pixels, frame),
+        Image::Nv12(picture) => copy_nv12(picture, frame),
+    }
+}
+
+fn planes<'a>(Nv12 { size, stride, data }: Nv12<'a>) -> Result<(&'a [u8], &'a [u8])> {
+    let luma = stride * size.height as usize;
+    ensure!(
+        stride >= size.width as usize && data.len() >= luma * 3 / 2,
+        "the frame has too few bytes for {size}"
+    );
+    Ok(data[..luma * 3 / 2].split_at(luma))
+}
+
+fn copy_nv12(picture: Nv12, frame: &mut VideoFrameRef<&mut BufferRef>) -> Result<()> {
+    let (format, width) = (frame.format(), picture.size.width as usize);
+    let [y_stride, u_stride, v_stride] = strides(frame).map(|stride| stride as usize);
+    let [y, u, v, _] = frame.planes_data_mut();
+    let (luma, chroma) = planes(picture)?;
+    let copy = |from: &[u8], to: &mut [u8], stride| {
+        for (from, to) in from.chunks(picture.stride).zip(to.chunks_mut(stride)) {
+            to[..width].copy_from_slice(&from[..width]);
+        }
+    };
+    copy(luma, y, y_stride);
+    if format == VideoFormat::Nv12 {
+        copy(chroma, u, u_stride);
+        return Ok(());
+    }
+    for (pairs, (u, v)) in
+        chroma.chunks(picture.stride).zip(u.chunks_mut(u_stride).zip(v.chunks_mut(v_stride)))
+    {
+        for (pair, (u, v)) in pairs[..width].chunks_exact(2).zip(u.iter_mut().zip(v)) {
+            (*u, *v) = (pair[0], pair[1]);
+        }
+    }
+    Ok(())
+}
+
+fn convert_bgrx(pixels: &Pixels, frame: &mut VideoFrameRef<&mut BufferRef>) -> Result<()> {
     let (format, width, height) = (frame.format(), frame.width(), frame.height());
     let [y_stride, u_stride, v_stride] = strides(frame);
     let [y, u, v, _] = frame.planes_data_mut();
@@ -61,6 +102,16 @@ fn whole_rows<'a>(pixels: &Pixels<'a>) -> Result<Cow<'a, [u8]>> {
         Some(rows) => Cow::Borrowed(rows),
         None => Cow::Owned([data, &vec![0; whole - data.len()]].concat()),
     })
+}
+
+/// Blue, green, red and a spare byte for each pixel, in rows that have no padding.
+pub fn nv12_to_bgrx(picture: Nv12) -> Result<Vec<u8>> {
+    let ((y_plane, uv_plane), stride) = (planes(picture)?, u32::try_from(picture.stride)?);
+    let (width, height) = (picture.size.width, picture.size.height);
+    let image = YuvBiPlanarImage { y_plane, y_stride: stride, uv_plane, uv_stride: stride, width, height };
+    let mut bgrx = vec![0; width as usize * height as usize * 4];
+    yuv::yuv_nv12_to_bgra(&image, &mut bgrx, width * 4, RANGE, MATRIX, PRECISION)?;
+    Ok(bgrx)
 }
 
 /// Fills `bgrx` with rows that have no padding.

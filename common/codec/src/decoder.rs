@@ -55,6 +55,11 @@ impl Decoder {
         picture.with_context(|| format!("{} failed", self.known.name))
     }
 
+    /// How long the element itself took over the last frame, without the conversion of its colours.
+    pub fn element_time(&self) -> Duration {
+        self.pipeline.as_ref().map_or(Duration::ZERO, Pipeline::last_time)
+    }
+
     fn run(&mut self, data: Bytes) -> Result<Picture> {
         // libav reads an empty packet as the end of the stream.
         ensure!(!data.is_empty(), "the frame is empty");

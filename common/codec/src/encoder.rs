@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use bytes::Bytes;
-use farshot_protocol::picture::{Pixels, Size};
+use farshot_protocol::picture::{Image, Size};
 use gstreamer as gst;
 use gstreamer_video::{DownstreamForceKeyUnitEvent, VideoFrameRef, VideoInfo};
 
@@ -88,10 +88,10 @@ impl Encoder {
         Ok(encoder)
     }
 
-    /// Encodes `pixels`, as a key frame if `key` is set. The first frame is always one, and so is the first
+    /// Encodes `image`, as a key frame if `key` is set. The first frame is always one, and so is the first
     /// after the element has failed.
-    pub fn encode(&mut self, pixels: &Pixels, key: bool) -> Result<Encoded> {
-        self.fill_input(pixels)?;
+    pub fn encode<'a>(&mut self, image: impl Into<Image<'a>>, key: bool) -> Result<Encoded> {
+        self.fill_input(image.into())?;
         let pipeline = self.pipeline.take().map_or_else(|| self.start(), Ok)?;
         if key {
             pipeline.send(DownstreamForceKeyUnitEvent::builder().all_headers(true).build());
@@ -104,6 +104,11 @@ impl Encoder {
         let output =
             output.into_mapped_buffer_readable().map_err(|_| anyhow!("cannot read the encoded frame"))?;
         Ok(Encoded { key: annex_b::is_key(&output), data: Bytes::from_owner(output) })
+    }
+
+    /// How long the element itself took over the last frame, without the conversion of its colours.
+    pub fn element_time(&self) -> Duration {
+        self.pipeline.as_ref().map_or(Duration::ZERO, Pipeline::last_time)
     }
 
     /// Takes effect from the next frame, without a key frame except at OpenH264's first change. `bitrate`
@@ -132,15 +137,15 @@ impl Encoder {
         }
     }
 
-    fn fill_input(&mut self, pixels: &Pixels) -> Result<()> {
+    fn fill_input(&mut self, image: Image) -> Result<()> {
         let EncoderSettings { size, fps, .. } = self.settings;
-        ensure!(pixels.size == size, "the encoder was opened for {size}, not {}", pixels.size);
+        ensure!(image.size() == size, "the encoder was opened for {size}, not {}", image.size());
         let period = gst::ClockTime::SECOND / u64::from(fps);
         let input = self.input.make_mut();
         input.set_pts(period * self.frames);
         input.set_duration(period);
         self.frames += 1;
-        colour::to_video(pixels, &mut VideoFrameRef::from_buffer_ref_writable(input, &self.format)?)
+        colour::to_video(image, &mut VideoFrameRef::from_buffer_ref_writable(input, &self.format)?)
     }
 }
 

@@ -25,6 +25,7 @@ mod tests;
 mod trial;
 
 pub use choice::{DecoderChoice, EncoderChoice, Status};
+pub use colour::nv12_to_bgrx;
 pub use decoder::Decoder;
 pub use encoder::{Encoded, Encoder, EncoderSettings};
 pub use opus::{SoundDecoder, SoundEncoder};

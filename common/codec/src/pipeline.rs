@@ -3,8 +3,9 @@
 //! Buffers go in through a bare pad, not an `appsrc`, which would add a queue and a thread. An element
 //! that works synchronously has put its output in the `appsink` by the time the push returns.
 
+use std::cell::Cell;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use gstreamer::{self as gst, glib, prelude::*};
@@ -27,6 +28,7 @@ pub struct Pipeline {
     input: gst::Pad,
     output: AppSink,
     last_error: Arc<Mutex<Option<String>>>,
+    last_time: Cell<Duration>,
 }
 
 pub fn init() -> Result<()> {
@@ -69,7 +71,7 @@ impl Pipeline {
         input.link(&chain[0].static_pad("sink").context("it has no input")?)?;
 
         let last_error = keep_last_error(&bin)?;
-        let pipeline = Self { bin, element, input, output, last_error };
+        let pipeline = Self { bin, element, input, output, last_error, last_time: Cell::default() };
         for (name, value) in known.properties.split_whitespace().filter_map(|pair| pair.split_once('=')) {
             pipeline.set(name, value);
         }
@@ -102,8 +104,13 @@ impl Pipeline {
     /// Puts one frame in and takes it out. After an error, drop the pipeline: the frame may yet come out,
     /// and would be taken for the next.
     pub fn process(&self, frame: gst::Buffer, patience: Duration) -> Result<gst::Sample> {
+        let start = Instant::now();
         self.input.push(frame).map_err(|flow| self.failure(&format!("it refused the frame ({flow})")))?;
-        self.pull(patience)
+        self.pull(patience).inspect(|_| self.last_time.set(start.elapsed()))
+    }
+
+    pub fn last_time(&self) -> Duration {
+        self.last_time.get()
     }
 
     pub fn pull(&self, patience: Duration) -> Result<gst::Sample> {

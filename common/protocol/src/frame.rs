@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use crate::input::{InputState, Look};
 use crate::keys::Keys;
-use crate::picture::{Layout, Pixels};
+use crate::picture::{Image, Layout, Pixels};
 use crate::ticket::SignedTicket;
 use crate::time::Time;
 use crate::trigger::TriggerSample;
@@ -100,10 +100,22 @@ pub trait FrameSource {
 
     /// Draws the frame, unless there is nothing to show yet.
     fn draw(&mut self) -> Result<Option<Drawn<'_>>, Self::Error>;
+
+    /// As `draw`, for a source that may be able to convert the picture more cheaply than an encoder can.
+    fn draw_for_encoder(&mut self) -> Result<Option<Stamped<Image<'_>>>, Self::Error> {
+        let drawn = self.draw()?;
+        Ok(drawn.map(|Stamped { pixels, layout, stamp }| Stamped {
+            pixels: Image::Bgrx(pixels),
+            layout,
+            stamp,
+        }))
+    }
 }
 
-pub struct Drawn<'a> {
-    pub pixels: Pixels<'a>,
+pub type Drawn<'a> = Stamped<Pixels<'a>>;
+
+pub struct Stamped<P> {
+    pub pixels: P,
     pub layout: Layout,
     pub stamp: FrameStamp,
 }

@@ -43,6 +43,36 @@ pub struct Pixels<'a> {
     pub data: &'a [u8],
 }
 
+/// A picture as encoders take it, in BT.709 limited range: rows of luma, then half as many rows of paired chroma.
+#[derive(Clone, Copy)]
+pub struct Nv12<'a> {
+    pub size: Size,
+    /// Bytes from one row to the next, in both planes.
+    pub stride: usize,
+    pub data: &'a [u8],
+}
+
+/// A picture on its way to an encoder.
+#[derive(Clone, Copy)]
+pub enum Image<'a> {
+    Bgrx(Pixels<'a>),
+    Nv12(Nv12<'a>),
+}
+
+impl Image<'_> {
+    pub fn size(&self) -> Size {
+        match self {
+            Self::Bgrx(Pixels { size, .. }) | Self::Nv12(Nv12 { size, .. }) => *size,
+        }
+    }
+}
+
+impl<'a> From<&Pixels<'a>> for Image<'a> {
+    fn from(pixels: &Pixels<'a>) -> Self {
+        Self::Bgrx(*pixels)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rect {
     pub x: u16,

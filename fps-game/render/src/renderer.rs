@@ -1,6 +1,6 @@
 //! From a scene to a picture.
 
-use farshot_protocol::picture::{Aim, Layout, Pixels};
+use farshot_protocol::picture::{Aim, Image, Layout, Nv12, Pixels};
 use farshot_world::map::{Map, PlacedRoom};
 use farshot_world::pose::{Figure, Pose};
 use farshot_world::scene::{Actor, Camera, HeldWeapon, Scene};
@@ -8,15 +8,15 @@ use fontdue::{Font, FontSettings};
 use glam::Vec3;
 
 use crate::drawing::Drawing;
-use crate::gpu::{Finish, Gpu, QUALITIES};
+use crate::gpu::{Finish, Gpu, QUALITIES, Read, ReadBack};
 use crate::level;
 use crate::overlay::{Arrangement, Glyphs};
 use crate::world::{View, World};
 use crate::{AdapterInfo, Error, Framing};
 
 /// A picture, borrowed from the device's read-back buffer until the next one is rendered.
-pub struct Frame<'a> {
-    pub pixels: Pixels<'a>,
+pub struct Frame<P> {
+    pub pixels: P,
     pub layout: Layout,
 }
 
@@ -57,7 +57,30 @@ impl Renderer {
     }
 
     /// Draws `scene` and waits for its pixels.
-    pub fn render(&mut self, scene: &Scene, framing: Framing) -> Result<Frame<'_>, Error> {
+    pub fn render(&mut self, scene: &Scene, framing: Framing) -> Result<Frame<Pixels<'_>>, Error> {
+        self.draw(scene, framing, ReadBack::bgrx)
+    }
+
+    /// As NV12 from a GPU. A software device would convert more slowly than the encoder's own code does.
+    pub fn render_for_encoder(&mut self, scene: &Scene, framing: Framing) -> Result<Frame<Image<'_>>, Error> {
+        if self.adapter().is_software {
+            self.draw(scene, framing, |picture, encoder| picture.bgrx(encoder).map(Image::Bgrx))
+        } else {
+            self.draw(scene, framing, |picture, encoder| picture.nv12(encoder).map(Image::Nv12))
+        }
+    }
+
+    /// As [`Self::render`], converting on the device.
+    pub fn render_nv12(&mut self, scene: &Scene, framing: Framing) -> Result<Frame<Nv12<'_>>, Error> {
+        self.draw(scene, framing, ReadBack::nv12)
+    }
+
+    fn draw<'a, P>(
+        &'a mut self,
+        scene: &Scene,
+        framing: Framing,
+        read: Read<'a, P>,
+    ) -> Result<Frame<P>, Error> {
         if framing != self.arrangement.framing {
             self.arrangement = Arrangement::new(framing.checked()?);
         }
@@ -76,7 +99,7 @@ impl Renderer {
             block,
         };
         Ok(Frame {
-            pixels: self.gpu.draw(&self.drawing, finish)?,
+            pixels: self.gpu.draw(&self.drawing, finish, read)?,
             layout: Layout { visible: framing.visible, margin: framing.margin(), focal: view.focal, sprites },
         })
     }

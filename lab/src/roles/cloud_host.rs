@@ -33,11 +33,11 @@ pub fn start_cloud_host(
 ) -> Result<CloudHost> {
     let source = GameSource::new(Joined::open(link, name, settings)?)?;
     let adapter = source.adapter().name.clone();
-    stream(source, &adapter, listen)
+    start_source_host(source, &adapter, listen)
 }
 
 /// Streams `source`, which draws on `device`.
-pub(super) fn stream(
+pub fn start_source_host(
     source: impl FrameSource + Send + 'static,
     device: &str,
     listen: SocketAddr,

@@ -19,7 +19,7 @@ use farshot_protocol::variables::{Settings, Variable, VariableError};
 use farshot_transport::JoinLink;
 
 use crate::bots::{LocalHands, Opponent};
-pub use cloud_host::{CloudHost, start_cloud_host};
+pub use cloud_host::{CloudHost, start_cloud_host, start_source_host};
 pub use headless::Headless;
 pub use program_host::{program_exit, start_capture_host, start_program_host};
 pub use streamed_bot::{StreamedBot, start_bot_cloud_host};

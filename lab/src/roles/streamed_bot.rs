@@ -9,8 +9,9 @@ use std::net::SocketAddr;
 use anyhow::Result;
 use farshot_fps_game::{GameError, GameSource, Joined};
 use farshot_frontend::{App, Event};
-use farshot_protocol::frame::{Drawn, FrameSource, Playable};
+use farshot_protocol::frame::{Drawn, FrameSource, Playable, Stamped};
 use farshot_protocol::input::{Button, Counts, InputState};
+use farshot_protocol::picture::Image;
 use farshot_protocol::time::Time;
 use farshot_protocol::variables::Settings;
 use farshot_protocol::{clock, resolution};
@@ -18,7 +19,7 @@ use farshot_thin_client::Shown;
 use farshot_transport::JoinLink;
 use strum::IntoEnumIterator;
 
-use super::cloud_host::{CloudHost, stream};
+use super::cloud_host::{CloudHost, start_source_host};
 use super::{Headless, opponent_for};
 use crate::bots::{Feel, Opponent, Sight};
 
@@ -33,7 +34,7 @@ pub fn start_bot_cloud_host(
     let opponent = opponent_for(&mut joined.game);
     let source = GameSource::new(joined)?;
     let adapter = source.adapter().name.clone();
-    stream(Cued { source, opponent, cue: InputState::default() }, &adapter, listen)
+    start_source_host(Cued { source, opponent, cue: InputState::default() }, &adapter, listen)
 }
 
 struct Cued {
@@ -80,8 +81,12 @@ impl FrameSource for Cued {
     }
 
     fn draw(&mut self) -> Result<Option<Drawn<'_>>, GameError> {
+        self.source.draw()
+    }
+
+    fn draw_for_encoder(&mut self) -> Result<Option<Stamped<Image<'_>>>, GameError> {
         self.decide();
-        let mut drawn = self.source.draw()?;
+        let mut drawn = self.source.draw_for_encoder()?;
         drawn.iter_mut().for_each(|drawn| drawn.stamp.cue = Some(self.cue));
         Ok(drawn)
     }

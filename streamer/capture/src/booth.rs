@@ -25,7 +25,7 @@ const ANY_HOST: u16 = 0xffff;
 const SINK: &str = "farshot";
 const SOUND_PATIENCE: Duration = Duration::from_secs(20);
 
-pub(crate) struct Booth {
+pub struct Booth {
     // Dropped first: its processes use the folder.
     group: Group,
     _folder: TempDir,
@@ -57,7 +57,7 @@ impl Booth {
         &self.display
     }
 
-    pub fn speakers(&self) -> Option<Speakers> {
+    pub(crate) fn speakers(&self) -> Option<Speakers> {
         Some(Speakers { server: Some(self.sound_server.clone()?), monitor: format!("{SINK}.monitor") })
     }
 

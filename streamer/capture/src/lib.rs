@@ -23,5 +23,6 @@ mod pipeline;
 mod reservoir;
 mod source;
 
+pub use booth::Booth;
 pub use error::CaptureError;
 pub use source::{Capture, Target};

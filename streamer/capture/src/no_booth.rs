@@ -6,7 +6,7 @@ use x11rb::rust_connection::RustConnection;
 use crate::error::{CaptureError, Result};
 use crate::microphone::Speakers;
 
-pub(crate) enum Booth {}
+pub enum Booth {}
 
 impl Booth {
     pub fn start(_command: &str, _size: Size) -> Result<(Self, RustConnection)> {
@@ -18,7 +18,7 @@ impl Booth {
         match *self {}
     }
 
-    pub fn speakers(&self) -> Option<Speakers> {
+    pub(crate) fn speakers(&self) -> Option<Speakers> {
         match *self {}
     }
 

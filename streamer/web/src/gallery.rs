@@ -94,7 +94,7 @@ impl Audience {
             match copy {
                 Copied::Sound(packet) => senders.iter().for_each(|sender| sender.send_sound(&packet)),
                 Copied::Picture(picture) => {
-                    if let Err(error) = self.show(&picture, &mut canvas, &mut video, &senders) {
+                    if let Err(error) = self.show(picture, &mut canvas, &mut video, &senders) {
                         eprintln!("warning: The watchers' stream failed: {error:#}");
                         break;
                     }
@@ -113,12 +113,13 @@ impl Audience {
 
     fn show(
         &self,
-        picture: &CopiedPicture,
+        mut picture: CopiedPicture,
         canvas: &mut Canvas,
         video: &mut Video,
         to: &[StreamSender],
     ) -> Result<()> {
-        compose(&picture.pixels(), &picture.layout, None, canvas)?;
+        let layout = picture.layout.clone();
+        compose(&picture.pixels()?, &layout, None, canvas)?;
         let key = self.key_frame_wanted.swap(false, Ordering::Relaxed);
         let encoded = video.encode(&canvas.pixels(), picture.fps, picture.bitrate, key)?;
         // A guest is sent no frame header, which is where an id would go.

@@ -2,18 +2,20 @@
 
 mod blocks;
 mod pipelines;
+mod read_back;
 mod target;
 mod textures;
 
 use std::ops::Range;
 use std::sync::{Arc, mpsc};
 
-use farshot_protocol::picture::{Pixels, Size};
+use farshot_protocol::picture::Size;
 use farshot_protocol::variables::TextureQuality;
 
 use self::blocks::Blocks;
 use self::pipelines::Pipelines;
-use self::target::Target;
+pub use self::read_back::ReadBack;
+use self::target::Attachments;
 use self::textures::Textures;
 use crate::Error;
 use crate::drawing::Drawing;
@@ -26,6 +28,9 @@ const DEPTH_SPLIT: f32 = 0.5;
 
 pub const QUALITIES: [TextureQuality; 3] =
     [TextureQuality::Low, TextureQuality::Medium, TextureQuality::High];
+
+/// One of [`ReadBack`]'s ways to fetch a picture.
+pub type Read<'a, P> = fn(&'a mut ReadBack, wgpu::CommandEncoder) -> Result<P, Error>;
 
 /// How a drawing becomes a picture.
 #[derive(Clone, Copy)]
@@ -78,7 +83,8 @@ pub struct Gpu {
     textures: Textures,
     /// A frame's placements, surfaces and flats, one after another.
     vertices: wgpu::Buffer,
-    target: Option<Target>,
+    to_nv12: wgpu::ComputePipeline,
+    target: Option<(Attachments, ReadBack)>,
     blocks: Option<Blocks>,
 }
 
@@ -104,6 +110,7 @@ impl Gpu {
             pipelines: Pipelines::new(&device, &textures.layout, samples),
             textures,
             vertices: vertex_buffer(&device, 1 << 19),
+            to_nv12: read_back::nv12_pipeline(&device),
             target: None,
             blocks: None,
             device,
@@ -115,12 +122,21 @@ impl Gpu {
         self.textures.add_glyph(&self.queue, glyph);
     }
 
-    /// Draws a picture and waits for its pixels.
-    pub fn draw(&mut self, drawing: &Drawing, finish: Finish) -> Result<Pixels<'_>, Error> {
+    /// Draws a picture, and has `read` wait for it.
+    pub fn draw<'a, P>(
+        &'a mut self,
+        drawing: &Drawing,
+        finish: Finish,
+        read: Read<'a, P>,
+    ) -> Result<P, Error> {
         let Finish { picture, world, textures, block } = finish;
         let [placements, surfaces, flats] = self.upload(drawing);
-        self.target.take_if(|target| target.picture.size != picture);
-        let target = self.target.get_or_insert_with(|| Target::new(&self.device, picture, self.samples));
+        self.target.take_if(|(target, _)| target.size != picture);
+        let (target, read_back) = self.target.get_or_insert_with(|| {
+            let target = Attachments::new(&self.device, picture, self.samples, ReadBack::USAGE);
+            let read_back = ReadBack::new(&self.device, &self.queue, &self.to_nv12, &target);
+            (target, read_back)
+        });
         let issue = |pass: &mut wgpu::RenderPass, draws: Range<usize>| {
             pass.set_bind_group(0, self.textures.group(textures), &[]);
             pass.set_vertex_buffer(1, self.vertices.slice(placements..));
@@ -153,7 +169,7 @@ impl Gpu {
                 .get_or_insert_with(|| Blocks::new(&self.device, &self.pipelines, small, self.samples));
             issue(&mut blocks.small.begin(&mut encoder, drawing.background), 0..overlay);
         }
-        let mut pass = target.picture.begin(&mut encoder, drawing.background);
+        let mut pass = target.begin(&mut encoder, drawing.background);
         pass.set_viewport(0.0, 0.0, world.width as f32, world.height as f32, 0.0, DEPTH_SPLIT);
         pass.set_scissor_rect(0, 0, world.width, world.height);
         match &self.blocks {
@@ -163,7 +179,7 @@ impl Gpu {
         pass.set_viewport(0.0, 0.0, picture.width as f32, picture.height as f32, DEPTH_SPLIT, 1.0);
         issue(&mut pass, overlay..drawing.draws.len());
         drop(pass);
-        let pixels = target.read(&self.device, &self.queue, encoder);
+        let pixels = read(read_back, encoder);
         self.failure.try_recv().map_or(pixels, |error| Err(Error::device(error)))
     }
 

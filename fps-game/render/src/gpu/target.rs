@@ -1,10 +1,7 @@
-//! The picture on the device, and the buffer through which it comes back.
+//! A picture on the device.
 
-use std::sync::mpsc;
+use farshot_protocol::picture::Size;
 
-use farshot_protocol::picture::{Pixels, Size};
-
-use crate::Error;
 use crate::drawing::Colour;
 
 pub const COLOUR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
@@ -16,14 +13,6 @@ pub struct Attachments {
     pub colour: wgpu::TextureView,
     multisampled: Option<wgpu::TextureView>,
     depth: wgpu::TextureView,
-}
-
-pub struct Target {
-    pub picture: Attachments,
-    stride: u32,
-    buffer: wgpu::Buffer,
-    /// The last picture, which stays mapped until the next is read.
-    mapped: Option<wgpu::BufferView>,
 }
 
 impl Attachments {
@@ -77,46 +66,5 @@ impl Attachments {
             }),
             ..Default::default()
         })
-    }
-}
-
-impl Target {
-    pub fn new(device: &wgpu::Device, size: Size, samples: u32) -> Self {
-        let stride = (4 * size.width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        Self {
-            picture: Attachments::new(device, size, samples, wgpu::TextureUsages::COPY_SRC),
-            stride,
-            buffer: device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("read-back"),
-                size: u64::from(stride) * u64::from(size.height),
-                usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-                mapped_at_creation: false,
-            }),
-            mapped: None,
-        }
-    }
-
-    /// Submits `encoder` and waits for the picture that it draws.
-    pub fn read(
-        &mut self,
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        mut encoder: wgpu::CommandEncoder,
-    ) -> Result<Pixels<'_>, Error> {
-        if self.mapped.take().is_some() {
-            self.buffer.unmap();
-        }
-        let texture = self.picture.colour.texture();
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(self.stride), ..Default::default() };
-        let destination = wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout };
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
-        queue.submit([encoder.finish()]);
-
-        let (sender, outcome) = mpsc::sync_channel(1);
-        self.buffer.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
-        device.poll(wgpu::PollType::wait_indefinitely()).map_err(Error::device)?;
-        outcome.try_recv().map_err(Error::device)?.map_err(Error::device)?;
-        let data = self.mapped.insert(self.buffer.get_mapped_range(..).map_err(Error::device)?);
-        Ok(Pixels { size: self.picture.size, stride: self.stride as usize, data })
     }
 }
