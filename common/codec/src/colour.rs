@@ -58,8 +58,8 @@ fn copy_nv12(picture: Nv12, frame: &mut VideoFrameRef<&mut BufferRef>) -> Result
     for (pairs, (u, v)) in
         chroma.chunks(picture.stride).zip(u.chunks_mut(u_stride).zip(v.chunks_mut(v_stride)))
     {
-        for (pair, (u, v)) in pairs[..width].chunks_exact(2).zip(u.iter_mut().zip(v)) {
-            (*u, *v) = (pair[0], pair[1]);
+        for (pair, (u, v)) in pairs[..width].as_chunks().0.iter().zip(u.iter_mut().zip(v)) {
+            [*u, *v] = *pair;
         }
     }
     Ok(())

@@ -128,7 +128,7 @@ fn both_video_formats_hold_the_values_that_bt709_gives_for_red() {
         let info = VideoInfo::builder(format, 70, 34).build().unwrap();
         let mut buffer = gst::Buffer::with_size(info.size()).unwrap();
         let mut frame = VideoFrameRef::from_buffer_ref_writable(buffer.make_mut(), &info).unwrap();
-        colour::to_video(&Frame::flat(Size::new(70, 34), [0, 0, 255]).pixels(), &mut frame).unwrap();
+        colour::to_video((&Frame::flat(Size::new(70, 34), [0, 0, 255]).pixels()).into(), &mut frame).unwrap();
         drop(frame);
         let frame = VideoFrameRef::from_buffer_ref_readable(&buffer, &info).unwrap();
         for (component, expected) in (0..).zip([63, 102, 240]) {

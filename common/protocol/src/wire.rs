@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 pub struct Malformed;
 
 pub fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(value).expect("messages hold only types that postcard can write")
+    postcard::to_vec(value).expect("messages hold only types that postcard can write")
 }
 
 pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Malformed> {

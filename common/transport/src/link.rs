@@ -109,7 +109,7 @@ mod tests {
     fn a_link_survives_printing_quoting_and_serde() {
         for link in [link("127.0.0.1:47801"), link("[::1]:47801")] {
             assert_eq!(format!(" \"{link}\"\r\n").parse(), Ok(link.clone()));
-            assert_eq!(postcard::from_bytes(&postcard::to_stdvec(&link).unwrap()), Ok(link));
+            assert_eq!(postcard::from_bytes(&postcard::to_vec(&link).unwrap()), Ok(link));
         }
     }
 

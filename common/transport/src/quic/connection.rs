@@ -88,7 +88,7 @@ pub(super) async fn present(
         // The handshake completes only with the pinned certificate, so the secret goes to nobody else.
         let connection = connecting.await?;
         let (mut outgoing, mut incoming) = connection.open_bi().await?;
-        outgoing.write_all(&postcard::to_stdvec(hello)?).await?;
+        outgoing.write_all(&postcard::to_vec(hello)?).await?;
         outgoing.finish()?;
         let reply: Reply = postcard::from_bytes(&incoming.read_to_end(MAX_ENCODED).await?)?;
         Ok::<_, Box<dyn std::error::Error + Send + Sync>>((connection, reply))

@@ -179,6 +179,6 @@ async fn greet(incoming: Incoming) -> Option<(quinn::Connection, SendStream, Vec
 }
 
 async fn answer(mut outgoing: SendStream, reply: &Reply) -> Option<()> {
-    outgoing.write_all(&postcard::to_stdvec(reply).ok()?).await.ok()?;
+    outgoing.write_all(&postcard::to_vec(reply).ok()?).await.ok()?;
     outgoing.finish().ok()
 }

@@ -88,7 +88,7 @@ impl Signalling {
     async fn try_join(&self, returning: bool) -> Result<Option<Connection>, ConnectError> {
         let failed = |cause: &dyn ToString| ConnectError::failed(self.link.address, cause.to_string());
         let (session, offer) = Session::offer(clock::now()).map_err(|error| failed(&error))?;
-        let hello = postcard::to_stdvec(&Join { client: self.token, returning, offer });
+        let hello = postcard::to_vec(&Join { client: self.token, returning, offer });
         let (connection, answer) =
             dial(&self.endpoint, &self.link, &hello.map_err(|error| failed(&error))?).await?;
         let answer = String::from_utf8_lossy(&answer);

@@ -23,7 +23,9 @@ pub(super) struct FrameHeader {
 
 impl FrameHeader {
     pub(super) fn to_nal(&self) -> Bytes {
-        postcard::to_extend(self, vec![NAL_TYPE]).expect("a vector grows to fit").into()
+        let mut nal = vec![NAL_TYPE];
+        postcard::to_extend(self, &mut nal).expect("a vector grows to fit");
+        nal.into()
     }
 
     pub(super) fn from_nal(nal: &[u8]) -> Option<Self> {

@@ -1,6 +1,6 @@
 //! Horizontal bars, each a sum of parts.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::axis::Axis;
 use super::canvas::{self, GRID, INK, LINE_HEIGHT, WIDTH, block, line, text};
@@ -15,7 +15,7 @@ pub fn stacked_bars(
     x_label: &str,
     parts: &[&str],
     bars: &[(String, Vec<f64>)],
-) -> Markup {
+) -> Html {
     let swatch = |series, x: f64, y: f64| block(series, x - 5.0, y - 5.0, 10.0, 10.0);
     let (legend, legend_height) = canvas::legend("", parts.iter().copied(), swatch);
     let totals = bars.iter().map(|(_, values)| values.iter().sum());

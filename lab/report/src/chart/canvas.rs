@@ -1,6 +1,6 @@
 //! What every chart is drawn with.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 pub const WIDTH: f64 = 600.0;
 pub const LINE_HEIGHT: f64 = 15.0;
@@ -27,15 +27,15 @@ pub fn colour(series: usize) -> &'static str {
     COLOURS[series % COLOURS.len()]
 }
 
-pub fn marker(series: usize, x: f64, y: f64) -> Markup {
+pub fn marker(series: usize, x: f64, y: f64) -> Html {
     html! { path d=(format!("M{x:.1} {y:.1}{}", SHAPES[series % SHAPES.len()])) fill=(colour(series)) {} }
 }
 
-pub fn block(series: usize, x: f64, y: f64, width: f64, height: f64) -> Markup {
+pub fn block(series: usize, x: f64, y: f64, width: f64, height: f64) -> Html {
     html! { path d=(format!("M{x:.1} {y:.1}h{width:.1}v{height:.1}H{x:.1}z")) fill=(colour(series)) stroke="#fff" stroke-width="0.5" {} }
 }
 
-pub fn line(points: impl IntoIterator<Item = (f64, f64)>, colour: &str, width: f64) -> Markup {
+pub fn line(points: impl IntoIterator<Item = (f64, f64)>, colour: &str, width: f64) -> Html {
     let points: Vec<_> = points.into_iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
     html! { polyline points=(points.join(" ")) fill="none" stroke=(colour) stroke-width=(width) stroke-linejoin="round" {} }
 }
@@ -45,7 +45,7 @@ fn printable(words: &str) -> String {
     words.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ")
 }
 
-pub fn text(x: f64, y: f64, anchor: &str, words: &str) -> Markup {
+pub fn text(x: f64, y: f64, anchor: &str, words: &str) -> Html {
     html! { text x=(format!("{x:.1}")) y=(format!("{y:.1}")) text-anchor=(anchor) { (printable(words)) } }
 }
 
@@ -77,8 +77,8 @@ pub fn wrap(words: &str, width: f64) -> Vec<String> {
 pub fn legend<'a>(
     title: &str,
     names: impl Iterator<Item = &'a str>,
-    swatch: impl Fn(usize, f64, f64) -> Markup,
-) -> (Markup, f64) {
+    swatch: impl Fn(usize, f64, f64) -> Html,
+) -> (Html, f64) {
     const LEFT: f64 = 12.0;
     let width = |words: &str| words.chars().count() as f64 * LETTER_WIDTH;
     let (mut x, mut y) = (LEFT + width(title) + if title.is_empty() { 0.0 } else { 20.0 }, 18.0);
@@ -100,7 +100,7 @@ pub fn legend<'a>(
 }
 
 /// `note` goes into the picture, so that a saved chart still says whose results it shows.
-pub fn svg(title: &str, note: &str, height: f64, body: Markup) -> Markup {
+pub fn svg(title: &str, note: &str, height: f64, body: Html) -> Html {
     let height = (height + LINE_HEIGHT).ceil();
     html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(WIDTH) height=(height) viewBox=(format!("0 0 {WIDTH} {height}"))

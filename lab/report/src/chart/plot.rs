@@ -1,6 +1,6 @@
 //! Points with intervals, and lines, over categories or numbers.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::axis::Axis;
 use super::canvas::{self, GRID, INK, LINE_HEIGHT, WIDTH, colour, line, marker, text};
@@ -59,7 +59,7 @@ impl Plot {
         Axis::covering(self.coordinates().map(|(_, y)| y.max(floor)).chain([0.0]), pixels)
     }
 
-    pub fn draw(&self, title: &str, note: &str) -> Markup {
+    pub fn draw(&self, title: &str, note: &str) -> Html {
         let (legend, legend_height) =
             canvas::legend(&self.legend, self.series.iter().map(|series| series.name.as_str()), marker);
         let heading = canvas::wrap(&self.heading, RIGHT - LEFT);
@@ -127,7 +127,7 @@ impl Plot {
 }
 
 /// An end that the axis cuts off has no cap.
-fn whisker(x: f64, ends: [f64; 2], axis: &Axis, colour: &str) -> Markup {
+fn whisker(x: f64, ends: [f64; 2], axis: &Axis, colour: &str) -> Html {
     let cap = |end| {
         let (reach, y) = (if axis.holds(end) { 3.0 } else { 0.0 }, axis.place(end));
         [(x, y), (x - reach, y), (x + reach, y), (x, y)]

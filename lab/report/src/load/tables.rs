@@ -61,7 +61,7 @@ pub fn load(database: &Connection, study: &mut Study) -> Result<()> {
 /// The query's column names are the table's head.
 fn table(database: &Connection, query: &str) -> Result<Table> {
     let mut query = database.prepare(query)?;
-    let mut table = Table::new(&query.column_names(), []);
+    let mut table = Table::new(&Vec::from_iter(query.column_names()), []);
     let spell = |value| match value {
         Value::Integer(number) => number.to_string(),
         Value::Real(number) => fixed(number, 2),

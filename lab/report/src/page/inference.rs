@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::parts;
 use crate::analysis::{Analysis, Comparison, Family, Line, Outcome, PREDICTORS, SLOPE_STEP, Trend};
@@ -14,13 +14,13 @@ fn holm(p: Option<f64>, finding: Option<bool>) -> String {
     p.map_or(ABSENT.into(), |p| format!("{}{}", p_value(p), if finding.is_some() { " *" } else { "" }))
 }
 
-pub fn comparisons(study: &Study, outcome: &Outcome) -> Option<Markup> {
+pub fn comparisons(study: &Study, outcome: &Outcome) -> Option<Html> {
     let families: Vec<_> = outcome.families.iter().map(|each| family(study, outcome.measure, each)).collect();
     (!families.is_empty())
         .then(|| html! { h3 { (outcome.measure.label()) } @for family in families { (family) } })
 }
 
-fn family(study: &Study, measure: &Measure, family: &Family) -> Markup {
+fn family(study: &Study, measure: &Measure, family: &Family) -> Html {
     let factor = &study.factors[family.factor];
     let within = family.within.map(|other| &study.factors[other]);
     let row = |comparison: &Comparison| {
@@ -79,7 +79,7 @@ fn family(study: &Study, measure: &Measure, family: &Family) -> Markup {
     }
 }
 
-pub fn trend(study: &Study, measure: &Measure, trend: &Trend) -> Markup {
+pub fn trend(study: &Study, measure: &Measure, trend: &Trend) -> Html {
     let (predictor, other) = (&PREDICTORS[trend.predictor], &PREDICTORS[1 - trend.predictor]);
     let split = trend.split.map(|factor| &study.factors[factor]);
     let name = |line: &Line| split.map(|factor| factor.levels[line.level].clone()).unwrap_or_default();
@@ -138,7 +138,7 @@ pub fn trend(study: &Study, measure: &Measure, trend: &Trend) -> Markup {
     parts::figure(&title, &caption, &trend.lines.chunks(MOST_SERIES).map(draw).collect::<Vec<_>>(), &table)
 }
 
-pub fn exclusions(study: &Study, analysis: &Analysis) -> Vec<Markup> {
+pub fn exclusions(study: &Study, analysis: &Analysis) -> Vec<Html> {
     if study.excluded() == 0 {
         return Vec::new();
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use maud::Markup;
+use maud::Html;
 
 use super::parts;
 use crate::analysis::Cells;
@@ -48,7 +48,7 @@ fn arrange(
     places
 }
 
-pub fn by_condition(study: &Study, measure: &Measure) -> Vec<Markup> {
+pub fn by_condition(study: &Study, measure: &Measure) -> Vec<Html> {
     let series = (0..study.factors.len())
         .filter(|&factor| Some(factor) != across(study) && study.factors[factor].levels.len() <= MOST_SERIES)
         .min_by_key(|&factor| {
@@ -73,7 +73,7 @@ pub fn by_condition(study: &Study, measure: &Measure) -> Vec<Markup> {
 
 /// The same shots as each mode would have judged them, whichever mode was in force. A plan that is not about
 /// modes gets one chart.
-pub fn would_hit(study: &Study) -> Vec<Markup> {
+pub fn would_hit(study: &Study) -> Vec<Html> {
     let modes: Vec<_> = study.measures_of(Topic::WouldHit).collect();
     let places = arrange(study, None, |factor| study.mode_factor.is_none_or(|mode| mode == factor));
     let mut estimates = Estimates::new();
@@ -105,7 +105,7 @@ fn figures(
     name: &str,
     legend: &Legend,
     estimates: &Estimates,
-) -> Vec<Markup> {
+) -> Vec<Html> {
     let (x_label, categories) = match across(study).map(|factor| &study.factors[factor]) {
         Some(factor) => (factor.name.as_str(), factor.levels.clone()),
         None => {

@@ -5,7 +5,7 @@ mod means;
 mod parts;
 mod timing;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 use self::parts::{Section, slug};
 use crate::analysis::{Analysis, MOST_LEVELS_IN_PAIRS};
@@ -16,7 +16,7 @@ use crate::words::count;
 /// No script runs and nothing is fetched, whatever text the results hold.
 const CONTENT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
-pub fn render(study: &Study) -> Markup {
+pub fn render(study: &Study) -> Html {
     let analysis = Analysis::new(study);
     let mut sections = sections(study, &analysis);
     sections.retain(|section| !section.content.is_empty());
@@ -30,7 +30,7 @@ pub fn render(study: &Study) -> Markup {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(CONTENT_POLICY);
                 title { (study.title) ": Farshot report" }
-                style { (PreEscaped(include_str!("style.css"))) }
+                style { (Html::from_already_escaped_const(include_str!("style.css"))) }
             }
             body {
                 h1 { (study.title) }
@@ -62,7 +62,7 @@ pub fn render(study: &Study) -> Markup {
     }
 }
 
-fn definitions(findings: &[Finding]) -> Markup {
+fn definitions(findings: &[Finding]) -> Html {
     html! { dl { @for finding in findings {
         dt { (finding.subject) }
         @for sentence in &finding.sentences { dd { (sentence) } }
@@ -132,7 +132,7 @@ fn sections(study: &Study, analysis: &Analysis) -> Vec<Section> {
 }
 
 /// A side measure that never varied needs a sentence and no chart.
-fn briefly(study: &Study, topic: Topic) -> Vec<Markup> {
+fn briefly(study: &Study, topic: Topic) -> Vec<Html> {
     let show = |measure: &Measure| {
         let mut values = study
             .observations(measure, Rounds::Valid)
@@ -147,7 +147,7 @@ fn briefly(study: &Study, topic: Topic) -> Vec<Markup> {
     study.measures_of(topic).flat_map(show).collect()
 }
 
-fn how_it_was_run(study: &Study) -> Markup {
+fn how_it_was_run(study: &Study) -> Html {
     let noun = study.unit.noun();
     html! {
         (parts::table(&study.provenance))

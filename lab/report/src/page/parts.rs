@@ -1,7 +1,7 @@
 //! Sections, tables and figures.
 
 use data_encoding::BASE64;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::statistics::{Estimate, Interval};
 use crate::study::{Study, Table};
@@ -16,7 +16,7 @@ pub struct Section {
     pub title: &'static str,
     pub introduction: String,
     /// A section without any is left out.
-    pub content: Vec<Markup>,
+    pub content: Vec<Html>,
 }
 
 /// "Accuracy by mode" becomes "accuracy-by-mode".
@@ -26,7 +26,7 @@ pub fn slug(title: &str) -> String {
     words.join("-").to_lowercase()
 }
 
-pub fn table(table: &Table) -> Markup {
+pub fn table(table: &Table) -> Html {
     let is_number = |cell: &str| {
         let first = cell.trim_start_matches(['−', '<', ' ']).split(' ').next();
         first.is_some_and(|word| word.parse::<f64>().is_ok()) || [ABSENT, TOO_FEW, NO_SPREAD].contains(&cell)
@@ -48,7 +48,7 @@ pub fn table(table: &Table) -> Markup {
     }
 }
 
-pub fn figure(title: &str, caption: &str, charts: &[Markup], numbers: &Table) -> Markup {
+pub fn figure(title: &str, caption: &str, charts: &[Html], numbers: &Table) -> Html {
     html! {
         figure {
             figcaption { strong { (title) "." } " " (caption) }
@@ -57,7 +57,7 @@ pub fn figure(title: &str, caption: &str, charts: &[Markup], numbers: &Table) ->
                     @let suffix = if index == 0 { String::new() } else { format!("-{}", index + 1) };
                     (chart)
                     a.save download=(format!("{}{suffix}.svg", slug(title)))
-                        href=(format!("data:image/svg+xml;base64,{}", BASE64.encode(chart.0.as_bytes()))) { "Save as SVG" }
+                        href=(format!("data:image/svg+xml;base64,{}", BASE64.encode(chart.clone().into_string().as_bytes()))) { "Save as SVG" }
                 } }
                 (table(numbers))
             }

@@ -1,6 +1,6 @@
 //! Latency by stage, and single rounds over time.
 
-use maud::Markup;
+use maud::Html;
 
 use super::parts;
 use crate::analysis::Cells;
@@ -13,7 +13,7 @@ use crate::words::fixed;
 const MOST_COLUMNS: usize = 450;
 
 /// A chart for each factor that acts on the stream, with a bar for each level.
-pub fn stages(study: &Study) -> Vec<Markup> {
+pub fn stages(study: &Study) -> Vec<Html> {
     let stages: Vec<_> = study.measures_of(Topic::Stage).collect();
     let names: Vec<_> = stages.iter().map(|stage| stage.name.as_str()).collect();
     let cells: Vec<_> = stages.iter().map(|stage| Cells::new(study, stage, Rounds::Valid)).collect();
@@ -74,7 +74,7 @@ fn thinned(points: &[(f64, f64)]) -> Vec<(f64, f64)> {
     points.chunks(points.len().div_ceil(MOST_COLUMNS).max(1)).filter_map(extremes).flatten().collect()
 }
 
-pub fn timeline(study: &Study, timeline: &Timeline) -> Markup {
+pub fn timeline(study: &Study, timeline: &Timeline) -> Html {
     let condition = &study.conditions[study.rounds[timeline.round].condition].name;
     let title = format!("Frames over time, {condition}");
     let curves = [("Frame time (ms)", &timeline.frame_ms), ("Queue depth (frames)", &timeline.queue)];
