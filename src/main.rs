@@ -22,7 +22,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    agent, bench, client, completions, demo, duel, game, plan, play, results, run, server, stream, trial,
+    agent, bench, client, completions, demo, doctor, duel, game, plan, play, results, run, server, stream,
 };
 
 /// A cloud-gaming testbed: a shooter played through real video, over emulated links, against a server that
@@ -53,7 +53,7 @@ enum Command {
     Set(operator::SetArgs),
     Get(operator::GetArgs),
     Agent(agent::Args),
-    Doctor(trial::Args),
+    Doctor(doctor::Args),
     Completions(completions::Args),
     Bench(bench::Args),
 }
@@ -77,7 +77,7 @@ fn run(command: Command) -> Result<()> {
         Command::Set(args) => operator::set(args),
         Command::Get(args) => operator::get(args),
         Command::Agent(args) => agent::run(args),
-        Command::Doctor(args) => trial::run(args),
+        Command::Doctor(args) => doctor::run(args),
         Command::Completions(args) => completions::run(args, &Cli::command()),
         Command::Bench(args) => bench::run(args),
     }

@@ -74,7 +74,11 @@ fn thin(link: &JoinLink, mut hand: Hand) -> Result<()> {
 }
 
 fn local(link: &JoinLink, name: &str, mut hand: Hand) -> Result<()> {
-    let mut joined = Joined::open(link, name, Settings::default())?;
+    let mut joined = Joined::open(
+        link,
+        farshot_protocol::messages::Hello::named(Some(name.into()), ""),
+        Settings::default(),
+    )?;
     let mut frames = Metronome::new(clock::now(), joined.game.settings().variables().fps);
     let mut controls = Controls::new(ClientId(1));
     loop {

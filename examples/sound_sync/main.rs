@@ -16,6 +16,7 @@ use farshot_legs::PRIVATE;
 use farshot_protocol::clock;
 use farshot_protocol::frame::SAMPLE_RATE;
 use farshot_protocol::input::Button;
+use farshot_protocol::median::median;
 use farshot_protocol::messages::Scenario;
 use farshot_protocol::picture::{Layout, Pixels, Warp};
 use farshot_protocol::sound::CHANNELS;
@@ -141,7 +142,6 @@ fn main() -> Result<()> {
     server.stop().map(drop)
 }
 
-fn median_ms(mut micros: Vec<i64>) -> f64 {
-    micros.sort();
-    micros[micros.len() / 2] as f64 / 1e3
+fn median_ms(micros: Vec<i64>) -> f64 {
+    median(micros.into_iter().map(|micros| micros as f64 / 1e3)).unwrap_or(f64::NAN)
 }

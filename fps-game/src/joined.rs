@@ -36,7 +36,7 @@ pub struct Joined {
 
 impl Joined {
     /// The link's role says whether the player is streamed.
-    pub fn open(link: &JoinLink, name: &str, settings: Settings) -> Result<Self, GameError> {
+    pub fn open(link: &JoinLink, player: impl Into<Hello>, settings: Settings) -> Result<Self, GameError> {
         let (queue, datagrams) = mpsc::sync_channel(QUEUE);
         let closed = Arc::new(OnceLock::new());
         let reason = closed.clone();
@@ -44,8 +44,7 @@ impl Joined {
             ConnectionEvent::Datagram(arrived, datagram) => drop(queue.try_send((arrived, datagram))),
             ConnectionEvent::Closed(why) => drop(reason.set(why)),
         };
-        let (connection, welcome) =
-            Connection::open(link, &wire::encode(&Hello { name: name.into() }), hear)?;
+        let (connection, welcome) = Connection::open(link, &wire::encode(&player.into()), hear)?;
         let welcome = wire::decode(&welcome).map_err(|_| GameError::Welcome)?;
         Ok(Self {
             game: Game::new(welcome, link.role == Role::Stream, settings).map_err(|_| GameError::Welcome)?,

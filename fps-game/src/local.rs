@@ -19,7 +19,7 @@ pub struct LocalClient<S> {
 
 impl<S: FrameSource> LocalClient<S> {
     pub fn new(mut source: S) -> Result<Self> {
-        resolution::fit(&mut source, |_| anyhow::Ok(()))?;
+        resolution::fit(&mut source, |source| anyhow::Ok(source.draw()?.is_some()))?;
         let frames = Metronome::new(clock::now(), source.playable().settings().variables().fps);
         Ok(Self {
             source,

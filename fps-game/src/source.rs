@@ -24,7 +24,7 @@ impl GameSource {
         Ok(Self {
             renderer: Renderer::new(joined.game.map())?,
             joined,
-            visible: resolution::SMALLEST,
+            visible: resolution::BASE,
             mixer: Mixer::default(),
             due: Time::ZERO,
         })

@@ -132,8 +132,10 @@ impl Driver {
     /// Removes an abandoned player of the same name and kind. Returns false until it is known whether they are.
     fn make_way(&mut self, hello: &Hello, applicant: &Applicant) -> bool {
         let namesake = self.server.last_heard(hello.name.trim(), applicant.asked.role == Role::Stream);
-        let Some((slot, heard)) = namesake.filter(|(_, heard)| *heard < applicant.since) else { return true };
-        let abandoned = clock::now().since(heard) >= ABANDONED;
+        let silent = namesake.filter(|(_, heard)| hello.is_chosen && *heard < applicant.since);
+        let Some((slot, _)) = silent else { return true };
+        // Counted from the request, since an earlier silence may have been the server's own.
+        let abandoned = clock::now().since(applicant.since) >= ABANDONED;
         if abandoned {
             self.unseat(slot, "Another game joined under this player's name while this one was silent.");
         }

@@ -6,12 +6,10 @@ use std::io::Read;
 use anyhow::{Context, Result, bail, ensure};
 use farshot_protocol::messages::{Course, Scenario};
 use farshot_protocol::variables::{GameMode, RangeTarget, Variables};
-use farshot_world::map::{Map, Rooms};
+use farshot_world::map::{MOST_BYTES, Map, Rooms};
 
 use crate::rampage::Chain;
 
-/// A map travels to each game in the server's welcome, which holds 64 KiB with the variables.
-const MOST_MAP_BYTES: u64 = 56 << 10;
 /// Rooms laid out in advance to see that they fit: over five hours of play at ten seconds each.
 const TRIAL_ROOMS: usize = 2000;
 
@@ -29,13 +27,8 @@ pub fn scenario(variables: &Variables) -> Result<Scenario> {
     };
     let mut contents = Vec::new();
     File::open(path)
-        .and_then(|file| file.take(MOST_MAP_BYTES + 1).read_to_end(&mut contents))
+        .and_then(|file| file.take(MOST_BYTES as u64 + 1).read_to_end(&mut contents))
         .with_context(|| format!("Cannot read the map {path}"))?;
-    ensure!(
-        contents.len() as u64 <= MOST_MAP_BYTES,
-        "{path} is larger than {} KiB, the most that the server can hand to a game",
-        MOST_MAP_BYTES >> 10
-    );
     match variables.mode {
         GameMode::Deathmatch => drop(Map::parse(path, &contents)?),
         GameMode::Range => bail!("The range has a map of its own. Leave out --map"),

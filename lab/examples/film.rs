@@ -5,8 +5,7 @@
 
 use anyhow::{Context, Result, bail};
 use farshot_codec::DecoderChoice;
-use farshot_game_server::{RunningServer, ServerOptions, scenario};
-use farshot_lab::roles::{Headless, StreamedBot, start_bot, start_bot_cloud_host, validate};
+use farshot_lab::roles::{Headless, StreamedBot, start_bot, start_bot_cloud_host, start_server};
 use farshot_legs::PRIVATE;
 use farshot_protocol::variables::{Assignments, GameMode, Settings};
 
@@ -20,11 +19,10 @@ fn main() -> Result<()> {
     let assignments = Assignments::of(pairs.context("Write each variable as NAME=VALUE")?)?;
     let variables = assignments.variables();
 
-    let options = ServerOptions { listen: PRIVATE, scenario: scenario(&variables)?, assignments, validate };
-    let server = RunningServer::start(options, drop)?;
+    let server = start_server(PRIVATE, assignments, drop)?;
     let host = start_bot_cloud_host(&server.links.stream, "far", Settings::default(), PRIVATE)?;
     let _rival = (variables.mode == GameMode::Deathmatch)
-        .then(|| start_bot(&server.links.game, "near"))
+        .then(|| start_bot(&server.links.game, "near", Settings::default()))
         .transpose()?;
     let decoder = DecoderChoice::find(&variables.decoder)?;
     let mut bot = StreamedBot(Headless::connect(&host.link, Settings::default(), &decoder, Box::new(drop))?);

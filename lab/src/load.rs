@@ -26,23 +26,33 @@ const LINKS: [(&str, &str); 3] = [("tcCs", "20ms"), ("csGs", "delay 20ms 5ms"), 
 const WARM_UP: Duration = Duration::from_secs(3);
 /// Simulated at a time, which bounds the memory. The one cold tick of each stays above the 99th percentile.
 const STRETCH: Duration = Duration::from_secs(4);
-/// Radians above level about which the aim wanders. Level fire would leave half of a crowd dead and idle.
-const PITCH: f32 = 0.3;
+/// In radians.
+const OVER_HEADS: f32 = 0.3;
 /// The hardest turn, in mouse counts a second: 150° at the default sensitivity.
 const TURN: f32 = 3000.0;
+
+/// Where the crowd aims.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fire {
+    /// Nobody is hit, so everyone fires all the time.
+    High,
+    /// Rounds hit and kill, and the dead hold their fire.
+    Level,
+}
 
 #[derive(Debug)]
 pub struct Load {
     /// The time that the server took over each tick: reading what came since the last, moving, judging and
-    /// encoding every snapshot. Sockets and encryption, which run on other threads, are not in it.
+    /// encoding every snapshot. Handing the packets to QUIC, and its encryption and sockets, are not in it.
     pub ticks: Vec<Duration>,
     /// The mean payload to one game, without the headers of QUIC, UDP and IP.
     pub snapshot_bits_per_second: f64,
     pub rounds_judged: u64,
+    pub hits: u64,
 }
 
 /// Plays `length` of a deathmatch in virtual time, and times the server's part of it in real time.
-pub fn measure(players: usize, tick_hz: u32, length: Duration) -> Result<Load> {
+pub fn measure(players: usize, tick_hz: u32, fire: Fire, length: Duration) -> Result<Load> {
     ensure!(players > 0 && !length.is_zero(), "A load needs a player and some time");
     let hertz = tick_hz.to_string();
     let rates = [
@@ -57,10 +67,10 @@ pub fn measure(players: usize, tick_hz: u32, length: Duration) -> Result<Load> {
     let server = Server::new(simulation.server.next_due(), Scenario::Deathmatch, assignments);
     let mut replay = Replay { server, since_tick: Duration::ZERO, counts: Counts::default() };
     simulation.tape = Some(Vec::new());
-    let mut runners = Vec::new();
+    let (mut runners, pitch) = (Vec::new(), if fire == Fire::High { OVER_HEADS } else { 0.0 });
     for seed in 0..players {
         simulation.join("runner", true)?;
-        runners.push(Runner { random: Pcg32::seed_from_u64(seed as u64), turn: 0.0, hertz: tick_hz });
+        runners.push(Runner { random: Pcg32::seed_from_u64(seed as u64), turn: 0.0, pitch, hertz: tick_hz });
     }
     simulation.run(WARM_UP, |seat, sight| runners[seat].see(sight, false));
     replay.follow(&mut simulation)?;
@@ -69,11 +79,11 @@ pub fn measure(players: usize, tick_hz: u32, length: Duration) -> Result<Load> {
         simulation.run(left.min(STRETCH), |seat, sight| runners[seat].see(sight, true));
         replay.follow(&mut simulation)?;
     }
-    let Counts { ticks, snapshot_bytes, rounds_judged } = replay.counts;
+    let Counts { ticks, snapshot_bytes, rounds_judged, hits } = replay.counts;
     let received: usize = simulation.seats.iter().map(|seat| seat.snapshot_bytes).sum();
     ensure!(warm_up.snapshot_bytes + snapshot_bytes == received, "The timed server played another match");
     let snapshot_bits_per_second = 8.0 * snapshot_bytes as f64 / players as f64 / length.as_secs_f64();
-    Ok(Load { ticks, snapshot_bits_per_second, rounds_judged })
+    Ok(Load { ticks, snapshot_bits_per_second, rounds_judged, hits })
 }
 
 #[derive(Default)]
@@ -81,6 +91,7 @@ struct Counts {
     ticks: Vec<Duration>,
     snapshot_bytes: usize,
     rounds_judged: u64,
+    hits: u64,
 }
 
 struct Replay {
@@ -119,9 +130,12 @@ impl Replay {
         self.server.advance(now);
         let snapshots = self.server.take_outgoing().into_iter().filter(|outgoing| outgoing.leg == Leg::Game);
         self.counts.snapshot_bytes += snapshots.map(|outgoing| outgoing.datagram.len()).sum::<usize>();
-        let shots =
-            self.server.take_events().into_iter().filter(|event| matches!(event, ServerEvent::Shot(_)));
-        self.counts.rounds_judged += shots.count() as u64;
+        for event in self.server.take_events() {
+            if let ServerEvent::Shot(shot) = event {
+                self.counts.rounds_judged += 1;
+                self.counts.hits += u64::from(shot.hit);
+            }
+        }
         self.since_tick += started.elapsed();
         if ticks {
             self.counts.ticks.push(std::mem::take(&mut self.since_tick));
@@ -134,6 +148,7 @@ impl Replay {
 struct Runner {
     random: Pcg32,
     turn: f32,
+    pitch: f32,
     hertz: u32,
 }
 
@@ -143,7 +158,7 @@ impl Runner {
         if changes {
             self.turn = self.random.random_range(-TURN..TURN) / self.hertz as f32;
         }
-        let too_high = sight.aim.pitch + sight.feel.unseen.pitch - PITCH;
+        let too_high = sight.aim.pitch + sight.feel.unseen.pitch - self.pitch;
         let dy =
             (too_high / sight.feel.look.radians_per_count / 8.0) as i32 + self.random.random_range(-3..=3);
         vec![
@@ -162,11 +177,13 @@ mod tests {
     #[test]
     fn everyone_fires_and_snapshots_stay_within_their_budget() {
         for (players, budget) in [(2, 40e3), (64, 500e3)] {
-            let load = measure(players, 60, Duration::from_millis(1500)).unwrap();
+            let load = measure(players, 60, Fire::High, Duration::from_millis(1500)).unwrap();
             assert_eq!(load.ticks.len(), 90);
             // The first clip lasts longer than this, at 14 rounds a second.
             assert!(load.rounds_judged >= 18 * players as u64, "{} rounds", load.rounds_judged);
             assert!(load.snapshot_bits_per_second <= budget, "{}", load.snapshot_bits_per_second);
         }
+        let level = measure(64, 60, Fire::Level, Duration::from_millis(1500)).unwrap();
+        assert!(level.hits > 100 && level.snapshot_bits_per_second <= 500e3, "{} hits", level.hits);
     }
 }

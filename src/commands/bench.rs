@@ -3,6 +3,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use farshot_bench::{Benchmark, Figures, Options, Probe};
+use farshot_protocol::variables::Assignments;
 use serde_json::json;
 use strum::{VariantArray, VariantNames};
 
@@ -35,6 +36,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    let takes_variables = args.probe.is_none() && args.benchmarks != [Benchmark::Server];
+    ensure!(
+        takes_variables || args.variables.assignments == Assignments::default(),
+        "That measurement plays no match of yours, so it takes no variables."
+    );
     interrupt::catch()?;
     let print = |name: &str, figures: Figures| {
         say!("{}", if args.json { json!({ name: figures }).to_string() } else { format!("{name}{figures}") });

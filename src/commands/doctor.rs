@@ -1,3 +1,4 @@
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -7,20 +8,45 @@ use farshot_codec::{
 };
 use farshot_lab::bots::Opponent;
 use farshot_lab::sim::Simulation;
+use farshot_plan::Plan;
+use farshot_protocol::median::median;
 use farshot_protocol::messages::Scenario;
 use farshot_protocol::picture::Size;
 use farshot_protocol::time::millis;
 use farshot_protocol::variables::{Assignments, Variables};
 use farshot_render::{Framing, Renderer};
+use farshot_runner::Operator;
 use farshot_world::map::Map;
 use farshot_world::scene::Scene;
+
+use super::run::{RehearsalFlags, SiteFlags};
+use crate::interrupt;
 
 const SIZES: [Size; 4] =
     [Size::new(640, 360), Size::new(960, 540), Size::new(1280, 720), Size::new(1920, 1080)];
 /// Of a match between two bots, whose frames are the load.
 const TRIAL: Duration = Duration::from_millis(500);
 
-pub fn run() -> Result<()> {
+/// Show what this machine can do and what it lacks, or try a plan on the machines that will run it
+#[derive(clap::Args)]
+pub struct Args {
+    /// Play this plan's heaviest condition on the real encoder, displays and audio, and pass or fail
+    #[arg(long)]
+    plan: Option<PathBuf>,
+    #[command(flatten)]
+    site: SiteFlags,
+    #[command(flatten)]
+    rehearsal: RehearsalFlags,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let Some(plan) = args.plan else { return survey() };
+    let (plan, site) = (args.rehearsal.apply(Plan::load(&plan)?)?, args.site.load()?);
+    interrupt::catch()?;
+    farshot_runner::trial(plan, &site, &Operator::new(interrupt::caught))
+}
+
+fn survey() -> Result<()> {
     say!("Farshot {} on {} cores", env!("CARGO_PKG_VERSION"), std::thread::available_parallelism()?);
     let display = crate::console::open_window().map(|_| "found".to_owned());
     say!("\nDisplay\n  {}", display.unwrap_or_else(|error| format!("{error:#}")));
@@ -62,8 +88,7 @@ pub fn run() -> Result<()> {
     say!("  size        render  encode  decode");
     let scenes = scenes(&map)?;
     for size in SIZES {
-        let [render, encode, decode] =
-            time_stages(&scenes, size, &mut renderer, &encoder, &decoder)?.map(millis);
+        let [render, encode, decode] = time_stages(&scenes, size, &mut renderer, &encoder, &decoder)?;
         say!("  {:<10}{render:>8.1}{encode:>8.1}{decode:>8.1}", size.to_string());
     }
     Ok(())
@@ -101,15 +126,15 @@ fn time_stages(
     renderer: &mut Renderer,
     encoder: &EncoderChoice,
     decoder: &DecoderChoice,
-) -> Result<[Duration; 3]> {
+) -> Result<[f64; 3]> {
     let framing = Framing { visible, warp_margin: Some(Variables::default().warp_margin_pixels(visible)) };
     let mut encoder = Encoder::open(encoder, encoder_settings(visible, framing.picture_size()?))?;
     let mut decoder = Decoder::open(decoder)?;
-    let mut times: [Vec<Duration>; 3] = Default::default();
+    let mut times: [Vec<f64>; 3] = Default::default();
     for scene in scenes {
         let mut last = Instant::now();
         let mut lap =
-            |stage: usize| times[stage].push(std::mem::replace(&mut last, Instant::now()).elapsed());
+            |stage: usize| times[stage].push(millis(std::mem::replace(&mut last, Instant::now()).elapsed()));
         let frame = renderer.render_for_encoder(scene, framing)?;
         lap(0);
         let encoded = encoder.encode(frame.pixels, false)?;
@@ -118,5 +143,5 @@ fn time_stages(
         lap(2);
         ensure!(picture.size() == frame.pixels.size(), "The decoder returned a picture of another size.");
     }
-    Ok(times.map(|mut times| *times.select_nth_unstable(scenes.len() / 2).1))
+    Ok(times.map(|times| median(times).unwrap_or(f64::NAN)))
 }

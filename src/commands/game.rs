@@ -2,6 +2,7 @@ use anyhow::Result;
 use farshot_fps_game::{GameSource, Joined, LocalClient};
 use farshot_frontend::Window;
 use farshot_lab::roles::start_bot;
+use farshot_protocol::messages::Hello;
 use farshot_protocol::variables::Settings;
 use farshot_transport::{JoinLink, Role};
 
@@ -15,7 +16,7 @@ pub struct Args {
     /// The local client's link that `farshot server` printed
     #[arg(value_name = "JOIN_LINK")]
     link: String,
-    /// The player's name [default: local, or bot]
+    /// The player's name. A client that is started again with it takes its own place [default: local, or bot]
     #[arg(long)]
     name: Option<String>,
     /// Let a bot play, with no window
@@ -30,19 +31,19 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let (link, operator) = (join_link(&args.link, Role::Game)?, args.operator.link()?);
     if args.bot {
-        let bot = start_bot(&link, args.name.as_deref().unwrap_or("bot"))?;
+        let bot = start_bot(&link, Hello::named(args.name, "bot"), args.variables.settings())?;
         interrupt::catch()?;
         interrupt::wait(|| bot.has_ended());
         return bot.stop();
     }
     let window = console::open_window()?;
-    let client = join(&link, args.name.as_deref().unwrap_or("local"), args.variables.settings())?;
+    let client = join(&link, Hello::named(args.name, "local"), args.variables.settings())?;
     interrupt::catch()?;
     show(window, client, operator)
 }
 
-pub fn join(link: &JoinLink, name: &str, settings: Settings) -> Result<LocalClient<GameSource>> {
-    let source = GameSource::new(Joined::open(link, name, settings)?)?;
+pub fn join(link: &JoinLink, player: Hello, settings: Settings) -> Result<LocalClient<GameSource>> {
+    let source = GameSource::new(Joined::open(link, player, settings)?)?;
     say!("Rendering on {}", source.adapter().name);
     LocalClient::new(source)
 }

@@ -14,4 +14,3 @@ pub mod results;
 pub mod run;
 pub mod server;
 pub mod stream;
-pub mod trial;

@@ -53,7 +53,7 @@ pub fn run(args: Args) -> Result<()> {
 fn play_locally(args: &Args, assignments: Assignments) -> Result<()> {
     let window = console::open_window()?;
     let mut hosted = Hosted::start(PRIVATE, assignments, &args.logs)?;
-    let client = game::join(&hosted.links().game, &args.name, Settings::default())?;
+    let client = game::join(&hosted.links().game, args.name.as_str().into(), Settings::default())?;
     hosted.add_bots(args.bots)?;
     game::show(window, client, Some(hosted.links().operator.clone())).and(hosted.finish())
 }
@@ -69,7 +69,7 @@ fn play_streamed(args: &Args, assignments: Assignments) -> Result<()> {
         return play_on(host, window, listen, operator);
     }
     let mut hosted = Hosted::start(PRIVATE, assignments, &args.logs)?;
-    let host = start_cloud_host(&hosted.links().stream, &args.name, Settings::default(), listen)?;
+    let host = start_cloud_host(&hosted.links().stream, args.name.as_str(), Settings::default(), listen)?;
     hosted.add_bots(args.bots)?;
     play_on(host, window, listen, Some(hosted.links().operator.clone())).and(hosted.finish())
 }

@@ -7,7 +7,7 @@ use std::thread::JoinHandle;
 use anyhow::{Result, anyhow, ensure};
 use farshot_game_server::{Event, Links, RunningServer, ServerOptions, ShotRecord, scenario};
 use farshot_lab::roles::{Running, start_bot, validate};
-use farshot_protocol::variables::{Assignments, GameMode, Rounds};
+use farshot_protocol::variables::{Assignments, GameMode, Rounds, Settings};
 use farshot_runner::SERVER_PORT;
 use tempfile::NamedTempFile;
 
@@ -106,7 +106,9 @@ impl Hosted {
     /// `None` adds what one person needs: an opponent in a deathmatch, and nobody in a rampage.
     pub fn add_bots(&mut self, count: Option<u8>) -> Result<()> {
         let count = count.unwrap_or((self.mode == GameMode::Deathmatch).into());
-        self.bots = (0..count).map(|_| start_bot(&self.server.links.game, "bot")).collect::<Result<_>>()?;
+        self.bots = (0..count)
+            .map(|_| start_bot(&self.server.links.game, "bot", Settings::default()))
+            .collect::<Result<_>>()?;
         Ok(())
     }
 

@@ -3,6 +3,7 @@ use std::net::SocketAddr;
 use anyhow::Result;
 use farshot_capture::Target;
 use farshot_lab::roles::{CloudHost, program_exit, start_capture_host, start_cloud_host};
+use farshot_protocol::messages::Hello;
 use farshot_runner::STREAM_PORT;
 use farshot_transport::Role;
 use farshot_web::Site;
@@ -26,9 +27,9 @@ pub struct Args {
     /// The UDP and TCP port for the thin client. Name this machine's address to let another connect
     #[arg(long, value_name = "ADDR", default_value_t = ([127, 0, 0, 1], STREAM_PORT).into(), value_parser = |text: &str| listen_address(text, STREAM_PORT))]
     listen: SocketAddr,
-    /// The player's name
-    #[arg(long, default_value = "streamed")]
-    name: String,
+    /// The player's name. A host that is started again with it takes its own place [default: streamed]
+    #[arg(long)]
+    name: Option<String>,
     #[command(flatten)]
     variables: Flags<CloudHostRole>,
 }
@@ -36,7 +37,12 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let settings = args.variables.settings();
     let host = match args.link {
-        Some(link) => start_cloud_host(&join_link(&link, Role::Stream)?, &args.name, settings, args.listen)?,
+        Some(link) => start_cloud_host(
+            &join_link(&link, Role::Stream)?,
+            Hello::named(args.name, "streamed"),
+            settings,
+            args.listen,
+        )?,
         None => {
             start_capture_host(&args.exec.map_or(Target::Desktop, Target::Command), settings, args.listen)?
         }

@@ -114,11 +114,12 @@ impl<S: FrameSource> Streamer<S> {
             fingerprint: identity.fingerprint(),
         };
 
-        let size = variables.resolution.unwrap_or(resolution::SMALLEST);
+        let size = variables.resolution.unwrap_or(resolution::BASE);
         let trial = EncoderSettings { size, fps: variables.fps, bitrate: configured.bitrate };
         let mut video = Video::new(EncoderChoice::find(&variables.encoder, trial)?);
-        resolution::fit(&mut source, |pixels| {
-            video.encode(pixels, trial.fps, trial.bitrate, false).map(drop)
+        resolution::fit(&mut source, |source| match source.draw_for_encoder()? {
+            Some(drawn) => video.encode(drawn.pixels, trial.fps, trial.bitrate, false).map(|_| true),
+            None => Ok(false),
         })?;
         let sender = host.sender();
         Ok(Self {
@@ -165,7 +166,7 @@ impl<S: FrameSource> Streamer<S> {
     }
 
     pub fn resolution(&mut self) -> Size {
-        self.variables().resolution.unwrap_or(resolution::SMALLEST)
+        self.variables().resolution.unwrap_or(resolution::BASE)
     }
 
     /// Streams until `stop` is set or the source fails.

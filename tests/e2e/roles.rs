@@ -160,6 +160,27 @@ fn a_killed_cloud_host_rejoins_under_its_name_and_leaves_no_body_but_a_live_name
 }
 
 #[test]
+fn a_stopped_cloud_host_keeps_its_seat_when_another_joins_under_the_default_name() {
+    let stage = Stage::new();
+    let server = stage.start("server --listen 0 --resolution 320x180 --fps 10");
+    let start = |sensitivity: &str| {
+        let host =
+            stage.start(&format!("stream {} --listen 0 --sensitivity {sensitivity}", server.link("stream")));
+        (
+            host,
+            eventually("the host", || {
+                Some(stage.run("get sensitivity")).filter(|got| got.contains(sensitivity))
+            }),
+        )
+    };
+    let (stopped, _) = start("0.1");
+    stopped.signal(Signal::SIGSTOP);
+    let (_other, heard) = start("0.2");
+    stopped.signal(Signal::SIGCONT);
+    assert_eq!(heard.trim(), "streamed: 0.1, streamed 2: 0.2");
+}
+
+#[test]
 fn netem_relays_for_any_udp_program_and_reports_it() {
     let stage = Stage::new();
     let [server, client] = [(); 2].map(|()| UdpSocket::bind("127.0.0.1:0").unwrap());

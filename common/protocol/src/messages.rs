@@ -158,6 +158,21 @@ pub enum Course {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hello {
     pub name: String,
+    /// Whether the user chose the name. Only then is a silent namesake taken for the same player.
+    pub is_chosen: bool,
+}
+
+impl Hello {
+    pub fn named(chosen: Option<String>, default: &str) -> Self {
+        Self { is_chosen: chosen.is_some(), name: chosen.unwrap_or_else(|| default.into()) }
+    }
+}
+
+/// A name that others may have too.
+impl From<&str> for Hello {
+    fn from(name: &str) -> Self {
+        Self::named(None, name)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

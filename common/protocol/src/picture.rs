@@ -98,7 +98,8 @@ pub struct Layout {
     pub visible: Size,
     /// Pixels of world beyond each side of the visible area.
     pub margin: u32,
-    /// The camera's focal length in pixels. Its axis passes through the centre of the visible area.
+    /// The camera's focal length in pixels. Its axis passes through the centre of the visible area. Zero
+    /// marks another program's picture, whose camera is not known.
     pub focal: f32,
     /// Drawn over the world in this order.
     pub sprites: Vec<Sprite>,

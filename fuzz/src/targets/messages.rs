@@ -75,7 +75,7 @@ pub fn value_seeds() -> Vec<Vec<u8>> {
     let (scenario, assignments) = (Scenario::Edited(b"[[rooms]]".into()), assignments());
     let (commands, relays) = (batch([Default::default()]), batch([]));
     vec![
-        wire::encode(&Hello { name: "Ada".into() }),
+        wire::encode(&Hello::from("Ada")),
         wire::encode(&Welcome {
             slot: Slot(1),
             key: [7; 32],

@@ -15,7 +15,7 @@ pub(crate) fn percentile(values: impl IntoIterator<Item = f64>, percent: usize) 
 }
 
 pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
-    percentile(values, 50)
+    farshot_protocol::median::median(values).unwrap_or(f64::NAN)
 }
 
 impl Figures {

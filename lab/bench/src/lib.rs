@@ -56,7 +56,7 @@ pub struct Options {
 
 impl Options {
     fn size(&self) -> Size {
-        self.assignments.variables().resolution.unwrap_or(resolution::SMALLEST)
+        self.assignments.variables().resolution.unwrap_or(resolution::BASE)
     }
 
     /// The user's variables at a fixed picture size, with `forced` over them.

@@ -8,7 +8,8 @@ use farshot_protocol::picture::{Pixels, Size};
 use farshot_protocol::time::millis;
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{
-    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, ImageFormat, MOTION_NOTIFY_EVENT, Window,
+    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, ImageFormat, KEY_PRESS_EVENT,
+    KEY_RELEASE_EVENT, MOTION_NOTIFY_EVENT, Window,
 };
 use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::rust_connection::RustConnection;
@@ -25,6 +26,10 @@ const START_PATIENCE: Duration = Duration::from_secs(60);
 /// ones would need far more clicks for as steady a median.
 const CLICK_PERIOD: Duration = Duration::from_micros(110_301);
 const HOLD: Duration = Duration::from_millis(20);
+/// X's codes for A and D.
+const STRAFE_KEYS: [u8; 2] = [38, 40];
+const STRAFE: Duration = Duration::from_millis(500);
+const CLICKS_PER_STRAFE: usize = 12;
 const COMPARISONS: usize = 40;
 /// Longer than any stream on one machine takes, so the picture shown was drawn within it.
 const LOOK_BACK: Duration = Duration::from_millis(200);
@@ -104,7 +109,7 @@ impl Probe {
         Ok(time)
     }
 
-    /// Click-to-photon of a program that paints the latency patch, and the whole machine's load meanwhile.
+    /// Click-to-photon of a program that paints the latency patch, and then the load that it makes.
     pub fn time_clicks(&self, clicks: usize, go_on: &dyn Fn() -> Result<()>) -> Result<Figures> {
         self.send(MOTION_NOTIFY_EVENT, 0, self.centre())?;
         // A program may take its first clicks to gain the focus or the pointer.
@@ -116,7 +121,7 @@ impl Probe {
             sleep(CLICK_PERIOD);
         }
 
-        let (start, busy_before, mut times) = (Instant::now(), busy_seconds()?, Vec::new());
+        let (start, mut times) = (Instant::now(), Vec::new());
         for _ in 0..clicks {
             go_on()?;
             let late = start.elapsed().as_micros() % CLICK_PERIOD.as_micros();
@@ -127,8 +132,21 @@ impl Probe {
         figures.add("p50_ms", median(times.clone()));
         figures.add("p95_ms", percentile(times.clone(), 95));
         figures.add("missed", (clicks - times.len()) as f64);
-        figures.add("cores", (busy_seconds()? - busy_before) / start.elapsed().as_secs_f64());
+        figures.add("cores", self.load(clicks.div_ceil(CLICKS_PER_STRAFE), go_on)?);
         Ok(figures)
+    }
+
+    /// The cores that the whole machine keeps busy while the player runs from side to side. Watching for clicks
+    /// would add a load of its own, and most for the slowest program.
+    fn load(&self, strafes: usize, go_on: &dyn Fn() -> Result<()>) -> Result<f64> {
+        let (start, busy_before) = (Instant::now(), busy_seconds()?);
+        for key in STRAFE_KEYS.into_iter().cycle().take(strafes) {
+            go_on()?;
+            self.send(KEY_PRESS_EVENT, key, (0, 0))?;
+            sleep(STRAFE);
+            self.send(KEY_RELEASE_EVENT, key, (0, 0))?;
+        }
+        Ok((busy_seconds()? - busy_before) / start.elapsed().as_secs_f64())
     }
 
     /// All but a tenth at each side, where a client may draw things of its own.

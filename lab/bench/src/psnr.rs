@@ -11,9 +11,9 @@ pub struct Luma(Vec<f32>);
 impl Luma {
     pub fn of(Pixels { size, stride, data }: &Pixels) -> Self {
         let rows = data.chunks(*stride).take(size.height as usize);
-        let pixels = rows.flat_map(|row| row[..size.width as usize * 4].chunks_exact(4));
+        let pixels = rows.flat_map(|row| row[..size.width as usize * 4].as_chunks::<4>().0);
         let luma =
-            |pixel: &[u8]| WEIGHTS.iter().zip(pixel).map(|(weight, &part)| weight * f32::from(part)).sum();
+            |pixel: &[u8; 4]| WEIGHTS.iter().zip(pixel).map(|(weight, &part)| weight * f32::from(part)).sum();
         Self(pixels.map(luma).collect())
     }
 

@@ -1,6 +1,6 @@
 //! Draws a stream's scenes again and puts them through the codecs alone, with nothing else running.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use farshot_codec::{Decoder, DecoderChoice, Encoder, EncoderChoice, EncoderSettings};
 use farshot_protocol::clock;
 use farshot_protocol::time::{Metronome, millis};
@@ -53,6 +53,7 @@ impl Replay {
             times.push(millis(encoder.element_time() + decoder.element_time()));
             errors.extend(shown.as_ref().map(|shown| shown.mean_squared_error(&Luma::of(&pixels))));
         }
+        ensure!(!errors.is_empty(), "No picture was shown that can be compared. Measure for longer.");
         Ok(Bare { codecs_ms: median(times), psnr_db: decibels(&errors) })
     }
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::Result;
 use farshot_lab::bots::{ShooterKind, Technique};
 use farshot_lab::duel::Duel;
-use farshot_lab::load;
+use farshot_lab::load::{self, Fire};
 use farshot_protocol::time::millis;
 
 use crate::Options;
@@ -16,16 +16,21 @@ const SIMULATED_SHOTS: usize = 1000;
 
 pub fn server(options: &Options) -> Result<Figures> {
     let mut figures = Figures::default();
-    let busy = load::measure(FULL_MATCH, 128, options.length)?;
-    for percent in [50, 99] {
-        let tick = percentile(busy.ticks.iter().copied().map(millis), percent);
-        figures.add(format!("tick_64_players_128_hz_p{percent}_ms"), tick);
-    }
-    figures.add("rounds_judged_per_s", busy.rounds_judged as f64 / options.length.as_secs_f64());
-    for players in [2, FULL_MATCH] {
-        options.go_on()?;
-        let kbit = load::measure(players, 60, options.length)?.snapshot_bits_per_second / 1e3;
-        figures.add(format!("snapshots_{players}_players_60_hz_kbit"), kbit);
+    for (name, fire) in [("high", Fire::High), ("level", Fire::Level)] {
+        let measure = |players, hertz| {
+            options.go_on().and_then(|()| load::measure(players, hertz, fire, options.length))
+        };
+        let busy = measure(FULL_MATCH, 128)?;
+        for percent in [50, 99] {
+            let tick = percentile(busy.ticks.iter().copied().map(millis), percent);
+            figures.add(format!("{name}_tick_p{percent}_ms"), tick);
+        }
+        figures.add(format!("{name}_rounds_per_s"), busy.rounds_judged as f64 / options.length.as_secs_f64());
+        figures.add(format!("{name}_hits_per_s"), busy.hits as f64 / options.length.as_secs_f64());
+        for players in [2, FULL_MATCH] {
+            let kbit = measure(players, 60)?.snapshot_bits_per_second / 1e3;
+            figures.add(format!("{name}_snapshots_of_{players}_kbit"), kbit);
+        }
     }
     Ok(figures)
 }

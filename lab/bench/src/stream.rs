@@ -8,8 +8,7 @@ use anyhow::{Result, ensure};
 use farshot_codec::DecoderChoice;
 use farshot_fps_game::{GameError, GameSource, Joined};
 use farshot_frontend::{App, Event};
-use farshot_game_server::{RunningServer, ServerOptions, scenario};
-use farshot_lab::roles::{Headless, start_bot, start_source_host, validate};
+use farshot_lab::roles::{Headless, start_bot, start_server, start_source_host};
 use farshot_legs::PRIVATE;
 use farshot_protocol::clock;
 use farshot_protocol::frame::{Drawn, FrameSource, Playable, Stamped};
@@ -109,15 +108,14 @@ impl Frame {
 fn play(assignments: Assignments, options: &Options) -> Result<(Vec<Frame>, Replay)> {
     let variables = assignments.variables();
     let decoder = DecoderChoice::find(&variables.decoder)?;
-    let server = ServerOptions { listen: PRIVATE, scenario: scenario(&variables)?, assignments, validate };
-    let server = RunningServer::start(server, drop)?;
+    let server = start_server(PRIVATE, assignments, drop)?;
     let source = GameSource::new(Joined::open(&server.links.stream, "bench", Settings::default())?)?;
     let (map, adapter) = (source.game().map().clone(), source.adapter().name.clone());
     let (sender, witnessed) = mpsc::channel();
     let wanted_from = clock::now() + WARM_UP;
     let source = Witnessed { source, due: Time::ZERO, wanted_from, wanted: REPLAYED, originals: sender };
     let host = start_source_host(source, &adapter, PRIVATE)?;
-    let _opponent = start_bot(&server.links.game, "bot")?;
+    let _opponent = start_bot(&server.links.game, "bot", Settings::default())?;
     let (sender, records) = mpsc::channel();
     let on_frame = Box::new(move |record| drop(sender.send(record)));
     let mut seat = Headless::connect(&host.link, Settings::default(), &decoder, on_frame)?;

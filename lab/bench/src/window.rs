@@ -142,5 +142,14 @@ pub fn memory(options: &Options) -> Result<Figures> {
     figures.add("server_mb", peak_megabytes(&server.0.id().to_string())?);
     figures.add("cloud_host_mb", peak_megabytes(&host.0.id().to_string())?);
     figures.add("thin_client_mb", peak_megabytes(&seat.id)?);
+    drop((seat, host, server));
+
+    let (server, _) = Role::start(&["server", "--bots", "63"], &flags(&shared), "stream")?;
+    let start = Instant::now();
+    while start.elapsed() < options.length {
+        options.go_on()?;
+        sleep(POLL);
+    }
+    figures.add("server_and_its_63_bots_mb", peak_megabytes(&server.0.id().to_string())?);
     Ok(figures)
 }

@@ -77,8 +77,7 @@ pub fn play(
         ..SeatFigures::default()
     };
     let variables = duel.assignments.variables();
-    let (size, kbit) =
-        (variables.resolution.unwrap_or(resolution::SMALLEST), variables.bits_per_second() / 1000);
+    let (size, kbit) = (variables.resolution.unwrap_or(resolution::BASE), variables.bits_per_second() / 1000);
     let mut chosen = vec![("resolution", size.to_string())];
     chosen.extend(variables.bitrate.is_none().then(|| ("bitrate", format!("{kbit}kbit"))));
     if let Some(stream) = &summary.stream {

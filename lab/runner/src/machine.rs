@@ -30,7 +30,7 @@ pub fn audio() -> (String, String) {
 pub fn try_codec(variable: &str, value: &str) -> Result<()> {
     let usual = Variables::default();
     let settings =
-        EncoderSettings { size: resolution::SMALLEST, fps: usual.fps, bitrate: usual.bits_per_second() };
+        EncoderSettings { size: resolution::BASE, fps: usual.fps, bitrate: usual.bits_per_second() };
     if variable == "encoder" {
         EncoderChoice::find(value, settings).map(drop)
     } else {

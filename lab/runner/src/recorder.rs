@@ -5,6 +5,7 @@ use std::time::Duration;
 use farshot_frontend::Event;
 use farshot_legs::LegName;
 use farshot_playout::Smoothness;
+use farshot_protocol::median::median;
 use farshot_protocol::time::{Time, millis};
 use farshot_thin_client::{FrameRecord, Peer, Shown, ThinClient};
 use farshot_transport::stream::ClientStats;
@@ -79,10 +80,7 @@ pub fn clock_ms(time: Time) -> f64 {
 }
 
 pub fn median_decode_ms(frames: &[FrameRecord]) -> Option<f64> {
-    let mut times: Vec<_> =
-        frames.iter().filter_map(|frame| Some(frame.decoded_ms? - frame.arrived_ms?)).collect();
-    times.sort_by(f64::total_cmp);
-    times.get(times.len() / 2).copied()
+    median(frames.iter().filter_map(|frame| Some(frame.decoded_ms? - frame.arrived_ms?)))
 }
 
 pub struct Recorder {

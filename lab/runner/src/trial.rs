@@ -19,7 +19,7 @@ const LENGTH: Duration = Duration::from_secs(10);
 /// By the pixels drawn each second, then the bits sent, then the round trip, which slows a round's start.
 fn weight(round: &Round) -> (u64, u32, Duration) {
     let variables = round.assignments.variables();
-    let size = variables.resolution.unwrap_or(resolution::SMALLEST);
+    let size = variables.resolution.unwrap_or(resolution::BASE);
     let margin = if variables.late_warp { 2 * variables.warp_margin_pixels(size) } else { 0 };
     let pixels = u64::from(size.width + margin) * u64::from(size.height + margin);
     let links = farshot_legs::parse(&farshot_legs::LegName::TcCs.text(&variables));

@@ -29,7 +29,7 @@ impl LocalHands {
                 feel,
                 scene: &scene,
                 aim: scene.camera.aim,
-                size: resolution::SMALLEST,
+                size: resolution::BASE,
                 stream: None,
             }) {
                 event.apply(now, &mut self.0, game.settings());

@@ -57,7 +57,7 @@ impl Duel {
         // Nobody is there to start a round.
         assignments.assign(Variable::find("rounds")?, "auto")?;
         if assignments.variables().resolution.is_none() {
-            assignments.assign(Variable::find("resolution")?, &resolution::SMALLEST.to_string())?;
+            assignments.assign(Variable::find("resolution")?, &resolution::BASE.to_string())?;
         }
         Ok(assignments)
     }

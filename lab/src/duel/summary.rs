@@ -106,9 +106,7 @@ fn rounded(value: f64) -> f64 {
 }
 
 fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let mut values: Vec<_> = values.collect();
-    values.sort_by(f64::total_cmp);
-    Some(rounded((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0))
+    farshot_protocol::median::median(values).map(rounded)
 }
 
 impl Summary {

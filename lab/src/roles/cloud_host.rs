@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use anyhow::Result;
 use farshot_fps_game::{GameSource, Joined};
 use farshot_protocol::frame::FrameSource;
+use farshot_protocol::messages::Hello;
 use farshot_protocol::variables::Settings;
 use farshot_streamer::{Entrance, StreamMonitor, StreamSummary, Streamer};
 use farshot_transport::JoinLink;
@@ -27,11 +28,11 @@ pub struct CloudHost {
 /// Joins the server of `link` as a streamed player, and waits for a thin client on `listen`.
 pub fn start_cloud_host(
     link: &JoinLink,
-    name: &str,
+    player: impl Into<Hello>,
     settings: Settings,
     listen: SocketAddr,
 ) -> Result<CloudHost> {
-    let source = GameSource::new(Joined::open(link, name, settings)?)?;
+    let source = GameSource::new(Joined::open(link, player, settings)?)?;
     let adapter = source.adapter().name.clone();
     start_source_host(source, &adapter, listen)
 }

@@ -5,17 +5,20 @@ mod headless;
 mod program_host;
 mod streamed_bot;
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
 
 use anyhow::{Result, anyhow};
 use farshot_fps_game::{Game, Joined};
+use farshot_game_server::{Event, RunningServer, ServerOptions, scenario};
 use farshot_netem::Link;
 use farshot_protocol::clock;
 use farshot_protocol::frame::Playable;
+use farshot_protocol::messages::Hello;
 use farshot_protocol::time::Metronome;
-use farshot_protocol::variables::{Settings, Variable, VariableError};
+use farshot_protocol::variables::{Assignments, Settings, Variable, VariableError};
 use farshot_transport::JoinLink;
 
 use crate::bots::{LocalHands, Opponent};
@@ -35,6 +38,16 @@ pub fn validate(variable: &Variable, value: &str) -> Result<(), VariableError> {
         _ => None,
     };
     problem.map_or(Ok(()), |problem| Err(variable.invalid(&value, problem)))
+}
+
+/// A game server for the mode and map that `assignments` name.
+pub fn start_server(
+    listen: SocketAddr,
+    assignments: Assignments,
+    on_event: impl FnMut(Event) + Send + 'static,
+) -> Result<RunningServer> {
+    let scenario = scenario(&assignments.variables())?;
+    RunningServer::start(ServerOptions { listen, scenario, assignments, validate }, on_event)
 }
 
 /// A role that runs until it is told to stop or fails. Dropping it stops it.
@@ -80,9 +93,9 @@ impl<T> Drop for Running<T> {
     }
 }
 
-/// Joins the server of `link` as a local player that the deathmatch bot plays.
-pub fn start_bot(link: &JoinLink, name: &str) -> Result<Running<()>> {
-    let mut joined = Joined::open(link, name, Settings::default())?;
+/// Joins the server of `link` as a local player that a bot plays.
+pub fn start_bot(link: &JoinLink, player: impl Into<Hello>, settings: Settings) -> Result<Running<()>> {
+    let mut joined = Joined::open(link, player, settings)?;
     Running::spawn("bot", move |stop| {
         let mut frames = Metronome::new(clock::now(), joined.game.settings().variables().tick_rate.into());
         let mut opponent = opponent_for(&mut joined.game);

@@ -11,6 +11,7 @@ use farshot_fps_game::{GameError, GameSource, Joined};
 use farshot_frontend::{App, Event};
 use farshot_protocol::frame::{Drawn, FrameSource, Playable, Stamped};
 use farshot_protocol::input::{Button, Counts, InputState};
+use farshot_protocol::messages::Hello;
 use farshot_protocol::picture::Image;
 use farshot_protocol::time::Time;
 use farshot_protocol::variables::Settings;
@@ -26,11 +27,11 @@ use crate::bots::{Feel, Opponent, Sight};
 /// As [`super::start_cloud_host`], for a [`StreamedBot`] to connect to.
 pub fn start_bot_cloud_host(
     link: &JoinLink,
-    name: &str,
+    player: impl Into<Hello>,
     settings: Settings,
     listen: SocketAddr,
 ) -> Result<CloudHost> {
-    let mut joined = Joined::open(link, name, settings)?;
+    let mut joined = Joined::open(link, player, settings)?;
     let opponent = opponent_for(&mut joined.game);
     let source = GameSource::new(joined)?;
     let adapter = source.adapter().name.clone();
@@ -54,7 +55,7 @@ impl Cued {
         let unseen = stamp.look.turn(aim, self.cue.mouse.minus(stamp.input.mouse));
         let feel = Feel { now: clock::now(), unseen, look: stamp.look, round_trip: Default::default() };
         for event in
-            self.opponent.see(&Sight { feel, scene: &scene, aim, size: resolution::SMALLEST, stream: None })
+            self.opponent.see(&Sight { feel, scene: &scene, aim, size: resolution::BASE, stream: None })
         {
             match event {
                 Event::Mouse { dx, dy } => self.cue.mouse = self.cue.mouse.plus(Counts { x: dx, y: dy }),

@@ -211,7 +211,7 @@ impl Stream {
     fn capture(&mut self, now: Duration, captured: Time, game: &mut Game) {
         if let Some((scene, stamp)) = game.frame() {
             let variables = game.settings().variables();
-            let visible = variables.resolution.unwrap_or(resolution::SMALLEST);
+            let visible = variables.resolution.unwrap_or(resolution::BASE);
             let layout =
                 Layout { visible, margin: 0, focal: scene.camera.focal(visible.width), sprites: Vec::new() };
             let info = FrameInfo {

@@ -33,7 +33,7 @@ fn serve() -> (RunningServer, Receiver<Event>) {
 
 /// Joins with no game behind it.
 fn dial(link: &JoinLink, name: &str) -> Connection {
-    Connection::open(link, &wire::encode(&Hello { name: name.into() }), drop).unwrap().0
+    Connection::open(link, &wire::encode(&Hello::from(name)), drop).unwrap().0
 }
 
 #[test]

@@ -43,10 +43,6 @@ impl Redialer {
             send(connection, message);
         }
     }
-
-    pub fn is_connected(&self) -> bool {
-        self.current.lock().is_some()
-    }
 }
 
 async fn redial(

@@ -179,7 +179,6 @@ fn a_redialer_comes_back_after_a_close() {
 
     next(&server.peers).send(b"second");
     assert!(matches!(next(&events), ConnectionEvent::Datagram(..)));
-    assert!(redialer.is_connected());
     redialer.send(b"shot");
     assert!(matches!(next(&server.events), ListenerEvent::Datagram(_, _, got) if *got == *b"shot"));
 }

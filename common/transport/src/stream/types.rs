@@ -118,7 +118,7 @@ pub enum ClientEvent {
     Closed(String),
 }
 
-/// Counts run from `bind`, across clients. The last four fields describe the present link.
+/// Counts run from `bind`, across clients. The last two fields describe the present link.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct HostStats {
     pub frames: u64,
@@ -135,10 +135,6 @@ pub struct HostStats {
     pub target_bitrate: u32,
     /// The recent fraction of packets lost, before repair.
     pub loss: f64,
-    /// From sending a packet to its feedback, which the client holds for up to 10 ms.
-    pub feedback_delay: Duration,
-    /// How far the one-way delay stands above its base.
-    pub queue_delay: Duration,
 }
 
 /// Counts run from `connect` and never fall. A loss is counted about half a second late, once it is
@@ -153,7 +149,6 @@ pub struct ClientStats {
     pub repaired_by_fec: u64,
     /// Requests for a packet, repeats included.
     pub nacks: u64,
-    pub key_frame_requests: u64,
     pub frames: u64,
     pub frames_lost: u64,
     pub malformed: u64,

@@ -28,7 +28,7 @@ impl Attachments {
                 format,
                 usage: wgpu::TextureUsages::RENDER_ATTACHMENT | usage,
                 view_formats: &[],
-texture_binding_view_dimension: None,
+                texture_binding_view_dimension: None,
             };
             device.create_texture(&descriptor).create_view(&Default::default())
         };

@@ -120,6 +120,6 @@ fn describe(
         format,
         usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
         view_formats: &[],
-texture_binding_view_dimension: None,
+        texture_binding_view_dimension: None,
     }
 }

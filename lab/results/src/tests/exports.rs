@@ -74,7 +74,10 @@ fn a_participants_zip_holds_their_rows_only() {
     let path = export_participant(folder.path(), "b").unwrap();
     assert!(path.ends_with("B.zip"));
     let mut zip = zip::ZipArchive::new(fs::File::open(path).unwrap()).unwrap();
-    assert_eq!(zip.file_names().map(Result::unwrap).filter(|name| name.contains('/')).collect::<Vec<_>>(), ["action_log/B.csv"]);
+    assert_eq!(
+        zip.file_names().map(Result::unwrap).filter(|name| name.contains('/')).collect::<Vec<_>>(),
+        ["action_log/B.csv"]
+    );
     let mut values = |file: &str, name| {
         let mut text = String::new();
         zip.by_name(file).unwrap().read_to_string(&mut text).unwrap();

@@ -37,11 +37,9 @@ impl Host {
     pub fn start(listen: SocketAddr, source: Source, home: &Path) -> Result<Self> {
         let (host, variables) = match source {
             Source::Game { link, for_bot } => {
+                let name = Client::Streamed.to_string();
                 let start = if for_bot { start_bot_cloud_host } else { start_cloud_host };
-                (
-                    start(&link, &Client::Streamed.to_string(), Settings::default(), listen)?,
-                    Variables::default(),
-                )
+                (start(&link, name.as_str(), Settings::default(), listen)?, Variables::default())
             }
             Source::Program { exec, assignments } => {
                 // Our own output is the runner's wire.

@@ -59,7 +59,7 @@ pub fn serve(link: Option<&JoinLink>) -> Result<()> {
 }
 
 fn open_window(assignments: &Assignments) -> Result<Window> {
-    let size = Some(assignments.variables().resolution.unwrap_or(resolution::SMALLEST));
+    let size = Some(assignments.variables().resolution.unwrap_or(resolution::BASE));
     Window::open(WindowOptions { title: "Farshot".into(), size, locked: true, ..WindowOptions::default() })
 }
 

@@ -94,11 +94,11 @@ impl Seat {
             let thin = Thin::connect(link, assignments, decoder, waker)?;
             (Client::Thin(thin.into()), vec![("decoder".into(), decoder.name().into())])
         } else if self.window.is_some() {
-            let local = Local::new(Joined::open(link, &name, Settings::default())?)?;
+            let local = Local::new(Joined::open(link, name.as_str(), Settings::default())?)?;
             let renderer = local.adapter.clone();
             (Client::Local(local.into()), vec![("renderer".into(), renderer)])
         } else {
-            (Client::LocalBot(start_bot(link, &name)?), Vec::new())
+            (Client::LocalBot(start_bot(link, name.as_str(), Settings::default())?), Vec::new())
         };
         self.client = Some(client);
         Ok(properties)

@@ -3,8 +3,8 @@
 use std::net::SocketAddr;
 
 use anyhow::{Result, anyhow};
-use farshot_game_server::{RunningServer, ServerOptions, scenario};
-use farshot_lab::roles::validate;
+use farshot_game_server::RunningServer;
+use farshot_lab::roles::start_server;
 use farshot_protocol::messages::Request;
 use farshot_protocol::variables::{Assignments, Variables};
 use farshot_results::LinkFigures;
@@ -29,9 +29,8 @@ impl Server {
         tell: impl Fn(News) + Send + 'static,
     ) -> Result<Self> {
         let variables = assignments.variables();
-        let options = ServerOptions { listen, scenario: scenario(&variables)?, assignments, validate };
         Ok(Self {
-            running: RunningServer::start(options, move |event| tell(News::Server(event)))?,
+            running: start_server(listen, assignments, move |event| tell(News::Server(event)))?,
             variables,
         })
     }

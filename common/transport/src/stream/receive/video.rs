@@ -153,7 +153,6 @@ impl Video {
         }
         if self.key_frame_request_due().is_some_and(|due| due <= now) {
             self.next_key_frame_request = now + KEY_FRAME_RETRY;
-            stats.key_frame_requests += 1;
             feedback.push(Box::new(PictureLossIndication { sender_ssrc, media_ssrc }));
         }
         feedback.extend(self.reporter.take_reports(now));

@@ -3,6 +3,7 @@
 //! A full link delivers the same amount whatever is sent, so at half the rate twice the share arrives. A link
 //! that loses at random delivers the same share. Every fall of the target is thus also a trial: if the share
 //! has not answered by the time the rate has halved, the loss is the link's own, and the target returns.
+//! At the floor there is no lower rate to try, so whatever loss is left there is taken for the link's own too.
 
 use std::time::Duration;
 
@@ -19,6 +20,8 @@ const STILL_HIGH: f64 = 0.7;
 const HALVED: f64 = 0.5;
 /// At 20% loss, this many packets measure it to within 3%, where a verdict turns on 10%.
 const ENOUGH_PACKETS: usize = 200;
+/// More than a trial needs, so that its verdict comes first.
+const PACKETS_AT_FLOOR: usize = 2 * ENOUGH_PACKETS;
 /// Beyond this no stream plays at any rate, so nothing is gained by sending more.
 const MOST_OWN_LOSS: f64 = 0.5;
 /// The weight of each step in the mean loss that the link's own loss may not exceed.
@@ -39,6 +42,7 @@ pub(super) struct LossControl {
     /// Since the last step.
     tally: Tally,
     trial: Option<Trial>,
+    at_floor: Tally,
     /// The loss that a trial found to be the link's own, and the mean loss since.
     own_loss: f64,
     mean_loss: f64,
@@ -53,6 +57,7 @@ impl LossControl {
             ceiling,
             tally: Tally::default(),
             trial: None,
+            at_floor: Tally::default(),
             own_loss: 0.0,
             mean_loss: 0.0,
         }
@@ -89,7 +94,21 @@ impl LossControl {
             self.own_loss = 0.0;
             self.trial = Some(Trial { target: before, rate, high: Tally::default(), low: Tally::default() });
         }
-        self.judge(tally, rate)
+        let capacity = self.judge(tally, rate);
+        self.leave_floor(tally);
+        capacity
+    }
+
+    fn leave_floor(&mut self, tally: Tally) {
+        self.at_floor.add(tally);
+        if self.target() > self.floor {
+            self.at_floor = Tally::default();
+        } else if self.at_floor.settled >= PACKETS_AT_FLOOR {
+            let loss = std::mem::take(&mut self.at_floor).loss();
+            if loss < MOST_OWN_LOSS {
+                (self.own_loss, self.mean_loss, self.trial) = (loss, loss, None);
+            }
+        }
     }
 
     fn judge(&mut self, tally: Tally, rate: f64) -> Option<f64> {

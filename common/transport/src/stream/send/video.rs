@@ -164,12 +164,6 @@ impl Video {
     }
 
     pub(super) fn describe(&self, counts: HostStats) -> HostStats {
-        HostStats {
-            target_bitrate: self.target_bitrate() as u32,
-            loss: self.ledger.loss(),
-            feedback_delay: self.ledger.feedback_delay(),
-            queue_delay: self.rate.queue.standing(),
-            ..counts
-        }
+        HostStats { target_bitrate: self.target_bitrate() as u32, loss: self.ledger.loss(), ..counts }
     }
 }

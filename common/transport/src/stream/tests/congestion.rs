@@ -74,6 +74,25 @@ fn a_lossy_link_that_then_fills_still_slows_the_stream() {
 }
 
 #[test]
+fn a_lossy_link_that_frees_up_gets_its_rate_back() {
+    for narrow in ["loss 20% rate 750kbit limit 10", "loss 20% rate 250kbit limit 10"] {
+        let mut pair = Pair::new(narrow);
+        pair.run(30.0);
+        pair.set_down("loss 20%");
+        pair.run(40.0);
+        assert!(pair.run(10.0).shown(narrow).wire_kbit > 2000.0);
+    }
+}
+
+#[test]
+fn random_loss_does_not_hold_a_slow_stream_at_the_floor() {
+    let mut pair =
+        Pair::with("loss 20%", StreamSettings { bitrate: 350_000, ..StreamSettings::default() }, 1);
+    pair.run(40.0);
+    assert!(pair.host.stats().target_bitrate > 300_000);
+}
+
+#[test]
 fn with_rate_control_off_nothing_adapts() {
     let mut pair = Pair::new("delay 25ms");
     pair.host.configure(StreamSettings { rate_control: false, ..StreamSettings::default() });
