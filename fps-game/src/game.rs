@@ -139,10 +139,8 @@ impl Game {
         if matches!(base, Some(None)) || self.timeline.get(delta.tick).is_some() {
             return;
         }
-        let Ok((snapshot, own)) = delta.apply(base.flatten().map(|(snapshot, heard)| (snapshot, &heard.own)))
-        else {
-            return;
-        };
+        let applied = delta.apply(base.flatten().map(|(snapshot, heard)| (snapshot, &heard.own)));
+        let (Ok((snapshot, own)), Ok(shots)) = (applied, shots.read()) else { return };
         self.view_clock.heard(arrived, snapshot.tick);
 
         let stage = self.stage.following(&self.map, snapshot.level.as_ref());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use farshot_protocol::channel::Datagram;
-use farshot_protocol::messages::{Beacon, JudgedShot, Scenario, ServerMessage, ServerNote, Welcome};
+use farshot_protocol::messages::{Beacon, JudgedShot, Scenario, ServerMessage, ServerNote, Shots, Welcome};
 use farshot_protocol::snapshot::{Life, MOST_PLAYERS, Phase, RoundState, Slot, Snapshot};
 use farshot_protocol::ticket::{KeyBytes, TicketKey};
 use farshot_protocol::time::{Metronome, Tick, TickRate, Time};
@@ -28,6 +28,10 @@ use crate::round;
 const HISTORY: Duration = Duration::from_secs(6);
 /// A game that has acknowledged nothing for this long gets whole snapshots.
 const OLDEST_BASE: Duration = Duration::from_secs(2);
+/// A record needs four more verdicts, and nobody waits for it. So in a crowd the players take turns, this many
+/// a tick, and a volley does not hold up one snapshot.
+const SETTLED_PER_TICK: usize = 8;
+const LONGEST_TURN: Duration = Duration::from_millis(100);
 /// After a longer hitch the world resumes where it was, and does not fast-forward.
 const CATCH_UP: Duration = Duration::from_millis(500);
 /// The thesis sends the game time to the thin client every third tick.
@@ -275,9 +279,12 @@ impl Server {
         // Shots need this tick's poses in the history, and the snapshot that goes out needs their damage.
         let made = Made { at: self.ticked_at, stage: self.stage.clone() };
         self.history.insert(self.snapshot(), made.clone());
+        let turns = (self.players.len().div_ceil(SETTLED_PER_TICK) as u64).min(self.rate.ticks(LONGEST_TURN));
         for slot in self.slots() {
             self.decide_shots(now, slot);
-            self.settle_records(Some(now.time), slot);
+            if (self.tick.0 + u64::from(slot.0)).is_multiple_of(turns.max(1)) {
+                self.settle_records(Some(now.time), slot);
+            }
         }
         self.record_poses();
         let snapshot = self.snapshot();
@@ -317,21 +324,15 @@ impl Server {
 
     fn send(&mut self, now: Moment, snapshot: &Snapshot) {
         let shots = std::mem::take(&mut self.shots);
+        let shots_for = Shots::share(&shots);
         let mut deltas = BTreeMap::new();
         for (&slot, player) in &mut self.players {
             let own = player.own_state();
             let base = player.told.iter().find(|(tick, _)| Some(*tick) == player.snapshot_ack);
             let base = base.and_then(|(tick, own)| Some((&self.history.get(*tick)?.0, own)));
-            let for_player = |shot: &JudgedShot| JudgedShot {
-                rewind: shot.rewind.filter(|_| shot.shooter == slot),
-                ..*shot
-            };
             let shared =
                 deltas.entry(base.map(|(base, _)| base.tick)).or_insert_with(|| snapshot.delta(&own, base));
-            let message = ServerMessage {
-                delta: shared.for_player(&own, base),
-                shots: shots.iter().map(for_player).collect(),
-            };
+            let message = ServerMessage { delta: shared.for_player(&own, base), shots: shots_for(slot) };
             player.told.truncate(self.rate.ticks(OLDEST_BASE) as usize);
             player.told.push_front((self.tick, own));
 

@@ -28,16 +28,17 @@ const WARM_UP: Duration = Duration::from_secs(3);
 const STRETCH: Duration = Duration::from_secs(4);
 /// In radians.
 const OVER_HEADS: f32 = 0.3;
+const ROUNDS_PER_SECOND: u32 = 14;
 /// The hardest turn, in mouse counts a second: 150° at the default sensitivity.
 const TURN: f32 = 3000.0;
 
-/// Where the crowd aims.
+/// How the crowd fires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fire {
-    /// Nobody is hit, so everyone fires all the time.
-    High,
-    /// Rounds hit and kill, and the dead hold their fire.
-    Level,
+    /// In step, so that all their rounds fall in one tick, and high, so that few die.
+    Volleys,
+    /// Each in their own time, and level.
+    Free,
 }
 
 #[derive(Debug)]
@@ -67,10 +68,20 @@ pub fn measure(players: usize, tick_hz: u32, fire: Fire, length: Duration) -> Re
     let server = Server::new(simulation.server.next_due(), Scenario::Deathmatch, assignments);
     let mut replay = Replay { server, since_tick: Duration::ZERO, counts: Counts::default() };
     simulation.tape = Some(Vec::new());
-    let (mut runners, pitch) = (Vec::new(), if fire == Fire::High { OVER_HEADS } else { 0.0 });
+    let mut runners = Vec::new();
     for seed in 0..players {
         simulation.join("runner", true)?;
-        runners.push(Runner { random: Pcg32::seed_from_u64(seed as u64), turn: 0.0, pitch, hertz: tick_hz });
+        let (pitch, wait) = match fire {
+            Fire::Volleys => (OVER_HEADS, 0),
+            Fire::Free => (0.0, seed as u32 * tick_hz / ROUNDS_PER_SECOND / players as u32),
+        };
+        runners.push(Runner {
+            random: Pcg32::seed_from_u64(seed as u64),
+            turn: 0.0,
+            pitch,
+            wait,
+            hertz: tick_hz,
+        });
     }
     simulation.run(WARM_UP, |seat, sight| runners[seat].see(sight, false));
     replay.follow(&mut simulation)?;
@@ -149,11 +160,15 @@ struct Runner {
     random: Pcg32,
     turn: f32,
     pitch: f32,
+    /// Frames before the first round.
+    wait: u32,
     hertz: u32,
 }
 
 impl Runner {
     fn see(&mut self, sight: &Sight, fire: bool) -> Vec<Event> {
+        let ready = self.wait == 0;
+        self.wait = self.wait.saturating_sub(fire.into());
         let changes = self.random.random_ratio(2, self.hertz);
         if changes {
             self.turn = self.random.random_range(-TURN..TURN) / self.hertz as f32;
@@ -165,7 +180,7 @@ impl Runner {
             Event::Mouse { dx: self.turn as i32, dy },
             Event::Button(Button::Forward, true),
             Event::Button(Button::Jump, changes && self.random.random_ratio(1, 8)),
-            Event::Button(Button::Fire, fire),
+            Event::Button(Button::Fire, fire && ready),
         ]
     }
 }
@@ -177,13 +192,13 @@ mod tests {
     #[test]
     fn everyone_fires_and_snapshots_stay_within_their_budget() {
         for (players, budget) in [(2, 40e3), (64, 500e3)] {
-            let load = measure(players, 60, Fire::High, Duration::from_millis(1500)).unwrap();
+            let load = measure(players, 60, Fire::Volleys, Duration::from_millis(1500)).unwrap();
             assert_eq!(load.ticks.len(), 90);
             // The first clip lasts longer than this, at 14 rounds a second.
             assert!(load.rounds_judged >= 18 * players as u64, "{} rounds", load.rounds_judged);
             assert!(load.snapshot_bits_per_second <= budget, "{}", load.snapshot_bits_per_second);
         }
-        let level = measure(64, 60, Fire::Level, Duration::from_millis(1500)).unwrap();
+        let level = measure(64, 60, Fire::Free, Duration::from_millis(1500)).unwrap();
         assert!(level.hits > 100 && level.snapshot_bits_per_second <= 500e3, "{} hits", level.hits);
     }
 }

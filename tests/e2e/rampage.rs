@@ -44,7 +44,7 @@ fn a_broken_map_is_refused_with_its_file_and_line_before_anything_starts() {
     for (flags, problem) in [
         ("--map typo.toml", format!("typo.toml, line {line}: unknown name `bunkr`").as_str()),
         ("--map absent.toml", "Cannot read the map absent.toml"),
-        ("--map huge.toml", "huge.toml: the file is larger than 56 KiB"),
+        ("--map huge.toml", "huge.toml, line 1: the file is larger than 56 KiB"),
         ("--map arena.toml --mode rampage", "rampage needs [[rooms]]"),
         ("--map u.toml --mode rampage", "no other fits without overlap"),
         ("--action-log actions.csv", "Add --mode rampage"),

@@ -2,7 +2,7 @@
 
 use anyhow::bail;
 use bytes::Bytes;
-use farshot_protocol::picture::{Pixels, Size};
+use farshot_protocol::picture::{Image, Nv12, Pixels, Size};
 use gstreamer as gst;
 use gstreamer_video::{VideoFrameRef, VideoInfo};
 
@@ -118,6 +118,27 @@ fn every_pair_returns_each_frame_at_once_in_its_own_colour_up_to_the_edges() {
                 assert!(error <= tolerance, "{name} gave {colour:?} at {size} back {error} levels off");
             }
         }
+    }
+}
+
+#[test]
+fn nv12_reaches_both_video_formats_byte_for_byte() {
+    pipeline::init().unwrap();
+    let (size, stride) = (Size::new(6, 4), 10);
+    let data: Vec<u8> = (0..60).collect();
+    for format in colour::FORMATS {
+        let info = VideoInfo::builder(format, size.width, size.height).build().unwrap();
+        let mut buffer = gst::Buffer::with_size(info.size()).unwrap();
+        let mut frame = VideoFrameRef::from_buffer_ref_writable(buffer.make_mut(), &info).unwrap();
+        colour::to_video(Image::Nv12(Nv12 { size, stride, data: &data }), &mut frame).unwrap();
+        drop(frame);
+        let bytes = buffer.map_readable().unwrap();
+        let at = |component: u8, x: i32, y: i32| {
+            let step = x * info.comp_pstride(component) + y * info.comp_stride(component);
+            bytes[info.comp_offset(component) + step as usize]
+        };
+        assert_eq!([at(0, 0, 0), at(0, 5, 3)], [0, 35], "{format}");
+        assert_eq!([at(1, 0, 0), at(2, 0, 0), at(1, 2, 1), at(2, 2, 1)], [40, 41, 54, 55], "{format}");
     }
 }
 

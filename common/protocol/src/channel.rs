@@ -38,6 +38,7 @@ struct Part<'a> {
     number: u64,
     index: u8,
     count: u8,
+    #[serde(with = "serde_bytes")]
     bytes: &'a [u8],
 }
 

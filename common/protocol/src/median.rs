@@ -16,19 +16,21 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
 #[derive(Default)]
 pub struct RunningMedian<T> {
     samples: VecDeque<T>,
-    median: Option<T>,
+    sorted: Vec<T>,
 }
 
 impl<T: Copy + Ord> RunningMedian<T> {
     pub fn push(&mut self, sample: T) {
-        self.samples.truncate(SAMPLES - 1);
-        self.samples.push_front(sample);
-        let mut samples = Vec::from(self.samples.clone());
-        let middle = (samples.len() - 1) / 2;
-        self.median = Some(*samples.select_nth_unstable(middle).1);
+        if self.samples.len() == SAMPLES
+            && let Some(oldest) = self.samples.pop_front()
+        {
+            self.sorted.remove(self.sorted.partition_point(|other| *other < oldest));
+        }
+        self.samples.push_back(sample);
+        self.sorted.insert(self.sorted.partition_point(|other| *other < sample), sample);
     }
 
     pub fn get(&self) -> Option<T> {
-        self.median
+        self.sorted.get(self.sorted.len().checked_sub(1)? / 2).copied()
     }
 }

@@ -13,6 +13,7 @@ use crate::ticket::KeyBytes;
 use crate::time::{CommandId, Tick, TickRate, Time, WorldTime};
 use crate::trigger::{DirectCopy, RelayedCopy, TriggerSample};
 use crate::variables::{Assignments, CloudRtt, Overrides};
+use crate::wire::{self, Malformed};
 
 macro_rules! sender {
     ($message:ty, $note:ty) => {
@@ -100,7 +101,7 @@ sender!(GameMessage, Overrides);
 pub struct ServerMessage {
     pub delta: Delta,
     /// Sent once, since they only decorate: the counts that matter are in the snapshot.
-    pub shots: Vec<JudgedShot>,
+    pub shots: Shots,
 }
 sender!(ServerMessage, ServerNote);
 
@@ -119,7 +120,41 @@ pub struct JudgedShot {
     pub hit: bool,
     pub killed: Option<Slot>,
     /// Only for the shooter, and only if there was a target.
+    #[serde(skip)]
     pub rewind: Option<RewindReport>,
+}
+
+/// One tick's shots, as one player is told of them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Shots {
+    /// The same for all players, so the server encodes them once.
+    #[serde(with = "serde_bytes")]
+    rays: Vec<u8>,
+    /// Of the player's own shots, by their place among the rays.
+    rewinds: Vec<(usize, RewindReport)>,
+}
+
+impl Shots {
+    /// Gives each player's share of `shots`.
+    pub fn share(shots: &[JudgedShot]) -> impl Fn(Slot) -> Self {
+        let rays = if shots.is_empty() { Vec::new() } else { wire::encode(&shots) };
+        move |player| {
+            let own = shots.iter().enumerate().filter(|(_, shot)| shot.shooter == player);
+            Self {
+                rays: rays.clone(),
+                rewinds: own.filter_map(|(place, shot)| Some((place, shot.rewind?))).collect(),
+            }
+        }
+    }
+
+    pub fn read(&self) -> Result<Vec<JudgedShot>, Malformed> {
+        let mut shots: Vec<JudgedShot> =
+            if self.rays.is_empty() { Vec::new() } else { wire::decode(&self.rays)? };
+        for &(place, rewind) in &self.rewinds {
+            shots.get_mut(place).ok_or(Malformed)?.rewind = Some(rewind);
+        }
+        Ok(shots)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

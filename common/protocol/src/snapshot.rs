@@ -241,6 +241,7 @@ pub struct Delta {
     /// The row of the player's own state.
     own: Vec<i64>,
     /// Encoded [`WorldRows`]. They are the same for all players on one base, so the server encodes them once.
+    #[serde(with = "serde_bytes")]
     world: Vec<u8>,
 }
 

@@ -6,8 +6,12 @@ use serde::{Deserialize, Serialize};
 #[error("malformed message")]
 pub struct Malformed;
 
+/// Most messages fit, and need no second allocation.
+const USUAL_BYTES: usize = 1000;
+
 pub fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_vec(value).expect("messages hold only types that postcard can write")
+    postcard::serialize_with_flavor(value, Vec::with_capacity(USUAL_BYTES))
+        .expect("messages hold only types that postcard can write")
 }
 
 pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Malformed> {

@@ -21,7 +21,7 @@ pub use identity::{Fingerprint, Identity, Secret};
 pub use link::{JoinLink, LinkError, Role};
 
 /// Peers whose versions differ are refused. Raise it with any change to what crosses the network.
-pub const PROTOCOL_VERSION: u16 = 2;
+pub const PROTOCOL_VERSION: u16 = 3;
 
 /// The largest UDP payload sent. It fits IPv6's smallest MTU, with room for a tunnel's headers.
 pub const MAX_DATAGRAM: usize = 1200;

@@ -15,7 +15,7 @@ use farshot_protocol::keys::{BUTTON_LEFT, Keys};
 use farshot_protocol::level::{LevelState, RoomState, Thing};
 use farshot_protocol::messages::{
     Beacon, DirectMessage, GameMessage, Hello, HostMessage, HostNote, InputMessage, Reply, Request, Scenario,
-    ServerMessage, ServerNote, Welcome,
+    ServerMessage, ServerNote, Shots, Welcome,
 };
 use farshot_protocol::picture::{Layout, Size};
 use farshot_protocol::sequence::{Ack, Batch, Inbox, Outbox};
@@ -125,6 +125,7 @@ pub fn value(input: &[u8]) -> bool {
         reads_as::<Beacon>,
         reads_as::<GameMessage>,
         reads_as::<ServerMessage>,
+        |input: &[u8]| wire::decode::<Shots>(input).is_ok_and(|shots| shots.read().is_ok()),
     ];
     kinds.map(|reads| reads(input)).contains(&true)
 }
@@ -143,7 +144,10 @@ pub fn channel_seeds() -> Vec<Vec<u8>> {
     let delta = world(1).delta(&OwnState::default(), None);
     vec![
         sent::<HostMessage>(&note, &HostMessage { samples_ack: Ack(1), server_rtt: Some(Duration::ZERO) }),
-        sent::<ServerMessage>(&ServerNote::default(), &ServerMessage { delta, shots: Vec::new() }),
+        sent::<ServerMessage>(
+            &ServerNote::default(),
+            &ServerMessage { delta, shots: Shots::share(&[])(Slot(0)) },
+        ),
     ]
 }
 
