@@ -25,7 +25,7 @@ pub struct Args {
     /// Instead, click on this X display, and time whatever program shows the latency patch there
     #[arg(long, value_name = "DISPLAY", conflicts_with = "benchmarks")]
     probe: Option<String>,
-    /// With --probe, also turn the game on this display, and give the PSNR of the stream between the two
+    /// With --probe, also move the player on this display, and give the PSNR of the stream between the two
     #[arg(long, value_name = "DISPLAY", requires = "probe")]
     source: Option<String>,
     /// Print each result as one line of JSON

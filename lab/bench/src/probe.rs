@@ -29,13 +29,11 @@ const HOLD: Duration = Duration::from_millis(20);
 /// X's codes for A and D.
 const STRAFE_KEYS: [u8; 2] = [38, 40];
 const STRAFE: Duration = Duration::from_millis(500);
-const CLICKS_PER_STRAFE: usize = 12;
-const COMPARISONS: usize = 40;
+const CLICKS_PER_STRAFE: usize = 8;
+const COMPARISONS: usize = 16;
 /// Longer than any stream on one machine takes, so the picture shown was drawn within it.
 const LOOK_BACK: Duration = Duration::from_millis(200);
 const GLANCE: Duration = Duration::from_millis(5);
-/// A quarter turn a second at the default sensitivity.
-const COUNTS_PER_SECOND: f64 = 1800.0;
 
 pub struct Probe {
     connection: RustConnection,
@@ -149,39 +147,35 @@ impl Probe {
         Ok((busy_seconds()? - busy_before) / start.elapsed().as_secs_f64())
     }
 
-    /// All but a tenth at each side, where a client may draw things of its own.
-    fn middle(&self) -> Result<(Size, Vec<u8>)> {
-        let Size { width, height } = self.size;
+    /// Of a picture of this size, all but a tenth at each side, where a client may draw things of its own.
+    fn middle(&self, Size { width, height }: Size) -> Result<(Size, Vec<u8>)> {
         let size = Size::new(width * 8 / 10, height * 8 / 10);
         Ok((size, self.grab(((width / 10) as i16, (height / 10) as i16), size)?))
     }
 
-    /// Turns the player on `source`, and compares this display with whichever recent picture there is most like it.
+    /// Runs the player on `source` from side to side, and compares the top left of this display with whichever
+    /// recent picture there is most like it.
     pub fn compare_with(&self, source: &Self, go_on: &dyn Fn() -> Result<()>) -> Result<Figures> {
-        ensure!(
-            self.size == source.size,
-            "The displays are {} and {}. Make them one size.",
-            self.size,
-            source.size
-        );
+        let fits = self.size.width >= source.size.width && self.size.height >= source.size.height;
+        ensure!(fits, "A display of {} cannot show all of one of {}.", self.size, source.size);
         let luma = |(size, data): &(Size, Vec<u8>)| {
             Luma::of(&Pixels { size: *size, stride: size.width as usize * 4, data })
         };
         let mut errors = Vec::new();
-        for _ in 0..COMPARISONS {
+        for key in STRAFE_KEYS.into_iter().cycle().take(COMPARISONS) {
             go_on()?;
-            let (start, mut moved, mut drawn) = (Instant::now(), 0, Vec::new());
-            while start.elapsed() < 2 * LOOK_BACK {
-                let counts = (start.elapsed().as_secs_f64() * COUNTS_PER_SECOND) as i16;
-                source.move_mouse(counts - std::mem::replace(&mut moved, counts))?;
-                if start.elapsed() > LOOK_BACK {
-                    drawn.push(source.middle()?);
-                    drawn.dedup();
-                }
+            source.send(KEY_PRESS_EVENT, key, (0, 0))?;
+            sleep(STRAFE - LOOK_BACK);
+            let (start, mut drawn) = (Instant::now(), Vec::new());
+            while start.elapsed() < LOOK_BACK {
+                drawn.push(source.middle(source.size)?);
+                drawn.dedup();
                 sleep(GLANCE);
             }
-            let shown = luma(&self.middle()?);
-            drawn.push(source.middle()?);
+            let shown = self.middle(source.size)?;
+            drawn.push(source.middle(source.size)?);
+            source.send(KEY_RELEASE_EVENT, key, (0, 0))?;
+            let shown = luma(&shown);
             errors.extend(
                 drawn.iter().map(|drawn| shown.mean_squared_error(&luma(drawn))).min_by(f64::total_cmp),
             );

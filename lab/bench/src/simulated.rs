@@ -16,7 +16,7 @@ const SIMULATED_SHOTS: usize = 1000;
 
 pub fn server(options: &Options) -> Result<Figures> {
     let mut figures = Figures::default();
-    for (name, fire) in [("high", Fire::High), ("level", Fire::Level)] {
+    for (name, fire) in [("free", Fire::Free), ("volleys", Fire::Volleys)] {
         let measure = |players, hertz| {
             options.go_on().and_then(|()| load::measure(players, hertz, fire, options.length))
         };

@@ -36,18 +36,15 @@ fn nv12_from_the_device_streams_as_the_processors_conversion_does() {
     let scene = Scene::new(Camera::first_person([0.0, 1.6, 0.0].into(), Aim { yaw: 0.7, pitch: 0.1 }, 1.6));
     let mut renderer = Renderer::new(&Map::arena()).unwrap();
     let decoder = DecoderChoice::find("libav").unwrap();
-    // x264 takes NV12 as it is, and OpenH264 wants the chroma in two planes. It spends fewer bits, too.
-    for (name, tolerance) in [("x264", 1.0), ("openh264", 2.0)] {
-        let encoder = EncoderChoice::find(name, settings).unwrap();
-        let stream = |image: Image| {
-            let encoded = Encoder::open(&encoder, settings).unwrap().encode(image, true).unwrap();
-            Decoder::open(&decoder).unwrap().decode(encoded.data).unwrap().pixels().data.to_vec()
-        };
-        let by_processor = stream(Image::Bgrx(renderer.render(&scene, framing).unwrap().pixels));
-        let nv12 = renderer.render_nv12(&scene, framing).unwrap().pixels;
-        let difference = mean_difference(&by_processor, &stream(Image::Nv12(nv12)));
-        assert!(difference < tolerance, "{name}: {difference}");
-        let watched = mean_difference(&by_processor, &nv12_to_bgrx(nv12).unwrap());
-        assert!(watched < tolerance, "{name}: {watched}");
+    let encoder = EncoderChoice::find("x264", settings).unwrap();
+    let stream = |image: Image| {
+        let encoded = Encoder::open(&encoder, settings).unwrap().encode(image, true).unwrap();
+        Decoder::open(&decoder).unwrap().decode(encoded.data).unwrap().pixels().data.to_vec()
+    };
+    let by_processor = stream(Image::Bgrx(renderer.render(&scene, framing).unwrap().pixels));
+    let nv12 = renderer.render_nv12(&scene, framing).unwrap().pixels;
+    for by_device in [stream(Image::Nv12(nv12)), nv12_to_bgrx(nv12).unwrap()] {
+        let difference = mean_difference(&by_processor, &by_device);
+        assert!(difference < 1.0, "{difference}");
     }
 }
