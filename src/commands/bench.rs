@@ -51,10 +51,10 @@ pub fn run(args: Args) -> Result<()> {
             Ok(())
         };
         let (probe, source) = (Probe::open(display)?, args.source.as_deref().map(Probe::open).transpose()?);
-        print("clicks", probe.time_clicks(args.clicks.into(), &go_on)?);
         if let Some(source) = source {
             print("picture", probe.compare_with(&source, &go_on)?);
         }
+        print("clicks", probe.time_clicks(args.clicks.into(), &go_on)?);
         return Ok(());
     }
     let options = Options {

@@ -107,7 +107,7 @@ impl Probe {
         Ok(time)
     }
 
-    /// Click-to-photon of a program that paints the latency patch, and then the load that it makes.
+    /// Click-to-photon of a program that paints the latency patch, and the load that it makes.
     pub fn time_clicks(&self, clicks: usize, go_on: &dyn Fn() -> Result<()>) -> Result<Figures> {
         self.send(MOTION_NOTIFY_EVENT, 0, self.centre())?;
         // A program may take its first clicks to gain the focus or the pointer.
@@ -119,6 +119,8 @@ impl Probe {
             sleep(CLICK_PERIOD);
         }
 
+        // First, since a peer that sends the pointer's position with each click slowly turns the game to the floor.
+        let cores = self.load(clicks.div_ceil(CLICKS_PER_STRAFE), go_on)?;
         let (start, mut times) = (Instant::now(), Vec::new());
         for _ in 0..clicks {
             go_on()?;
@@ -130,7 +132,7 @@ impl Probe {
         figures.add("p50_ms", median(times.clone()));
         figures.add("p95_ms", percentile(times.clone(), 95));
         figures.add("missed", (clicks - times.len()) as f64);
-        figures.add("cores", self.load(clicks.div_ceil(CLICKS_PER_STRAFE), go_on)?);
+        figures.add("cores", cores);
         Ok(figures)
     }
 
