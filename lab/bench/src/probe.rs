@@ -163,6 +163,8 @@ impl Probe {
         let luma = |(size, data): &(Size, Vec<u8>)| {
             Luma::of(&Pixels { size: *size, stride: size.width as usize * 4, data })
         };
+        // A streamer may draw the pointer in, and a grab of the source never holds it.
+        source.send(MOTION_NOTIFY_EVENT, 0, (0, 0))?;
         let mut errors = Vec::new();
         for key in STRAFE_KEYS.into_iter().cycle().take(COMPARISONS) {
             go_on()?;
